@@ -1,0 +1,120 @@
+"""Writes that leave either the old contents or the whole of the new."""
+
+import fcntl
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from decoder.errors import UserError
+from decoder.lines import StrPath
+
+
+def _draft_of(path: Path) -> Path:
+    """A hidden name beside `path`, after clearing drafts whose writers were killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    prefix = ".partial-"
+    for draft in path.parent.glob(f"{prefix}*"):
+        process, _, name = draft.name.removeprefix(prefix).partition("-")
+        if name == path.name and process.isdigit() and not _is_running(int(process)):
+            remove(draft)
+    return path.with_name(f"{prefix}{os.getpid()}-{path.name}")
+
+
+def _is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return process != os.getpid()
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: StrPath) -> Iterator[IO[bytes]]:
+    """A stream that becomes `path` on success, compressed if the name asks for it."""
+    from xopen import xopen
+
+    path = Path(path)
+    if str(path) in ("-", "/dev/stdout"):
+        yield sys.stdout.buffer
+        return
+    if path.is_dir():
+        raise UserError(f"{path} is a folder; name a file to write")
+    if path.exists() and not path.is_file():
+        with path.open("wb") as pipe:
+            yield pipe
+        return
+    path = path.resolve()
+    draft = _draft_of(path)
+    try:
+        with xopen(draft, "wb", threads=0) as stream:
+            yield stream
+        draft.replace(path)
+    finally:
+        remove(draft)
+
+
+def write_text(path: StrPath, text: str) -> None:
+    with writing(path) as stream:
+        stream.write(text.encode())
+
+
+def write_lines(path: StrPath, lines: Iterable[str]) -> None:
+    write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def check_replaceable(path: StrPath, marker: str) -> None:
+    """Refuse to replace anything but an empty folder or one that holds the file `marker`."""
+    path = Path(path)
+    if path.exists() and not (path / marker).is_file() and (path.is_file() or any(path.iterdir())):
+        raise UserError(f"{path} exists and holds something else; choose another output folder")
+
+
+@contextmanager
+def writing_folder(path: StrPath, marker: str) -> Iterator[Path]:
+    """An empty folder that replaces `path` on success; see `check_replaceable` for `marker`."""
+    path = Path(path).resolve()
+    check_replaceable(path, marker)
+    draft = _draft_of(path)
+    try:
+        (draft / "new").mkdir(parents=True)
+        yield draft / "new"
+        if path.exists():
+            path.rename(draft / "old")
+        (draft / "new").rename(path)
+    finally:
+        remove(draft)
+
+
+def link_or_copy(source: StrPath, target: StrPath) -> None:
+    """Copy a file. Stored files are never changed in place, so a hard link serves."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+@contextmanager
+def locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
+    """Keep other processes that lock `folder` out."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise UserError(f"another process is writing {folder}; wait for it to end") from None
+        yield
+    finally:
+        os.close(descriptor)

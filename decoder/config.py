@@ -1,0 +1,59 @@
+"""What `model.yaml` holds."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StringConstraints
+
+from decoder.settings import Settings
+
+FORMAT_VERSION = 1
+
+# Scored natively, in this order, and at most once each. Any number of n-gram LMs follow.
+STANDARD_TYPES = (
+    "phrase_table",
+    "reordering",
+    "distortion",
+    "word_penalty",
+    "phrase_penalty",
+    "unknown_word",
+)
+NGRAM_TYPE = "ngram"
+
+FeatureName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
+Mode = Literal["search", "rescore"]
+Tokenizer = Literal["none", "words"]
+
+
+class Languages(Settings):
+    source: str
+    target: str
+
+
+class TextSettings(Settings):
+    tokenizer: Tokenizer = "none"
+    path: str | None = None
+
+
+class FeatureEntry(Settings):
+    type: str
+    weights: list[float] = Field(min_length=1)
+    path: str | None = None
+    mode: Mode | None = None
+    options: dict[str, Any] | None = None
+
+
+class SearchSettings(Settings):
+    beam: int = Field(60, ge=0, le=1_000_000, description="Hypotheses kept per stack.")
+    distortion_limit: int = Field(6, ge=-1, le=63, description="The longest jump; -1 means 63.")
+    table_limit: int = Field(20, ge=0, description="Translations tried per source phrase.")
+    proposals: int = Field(3, ge=1, le=1000, description="Beams of candidates that plugins score.")
+    rescore: int = Field(100, ge=1, description="The length of the list that is scored again.")
+
+
+class ModelConfig(Settings):
+    format: int = FORMAT_VERSION
+    languages: Languages | None = None
+    text: TextSettings = TextSettings()
+    features: dict[FeatureName, FeatureEntry]
+    combiner: Literal["linear"] = "linear"
+    search: SearchSettings = SearchSettings()

@@ -1,0 +1,22 @@
+"""Hashes of content, which decide what can be reused."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+
+
+def fingerprint(*parts: object) -> str:
+    """Paths count by what they hold, arrays by their bytes, and all else as JSON."""
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, Path):
+            for path in sorted(filter(Path.is_file, [part, *part.rglob("*")])):
+                with path.open("rb") as stream:
+                    digest.update(hashlib.file_digest(stream, "sha256").digest())
+        elif isinstance(part, np.ndarray):
+            digest.update(hashlib.sha256(part.tobytes()).digest())
+        else:
+            digest.update(hashlib.sha256(json.dumps(part, sort_keys=True).encode()).digest())
+    return digest.hexdigest()

@@ -1,0 +1,107 @@
+"""A model folder: `model.yaml` and the files that it names."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from decoder.atomic import link_or_copy, locked, remove, writing_folder
+from decoder.config import FORMAT_VERSION, STANDARD_TYPES, FeatureEntry, ModelConfig
+from decoder.errors import UserError
+from decoder.fingerprint import fingerprint
+from decoder.lines import StrPath
+from decoder.settings import YamlFile, read_versioned
+
+CONFIG_FILE = "model.yaml"
+
+
+class Model:
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = Path(folder)
+        self.config = self._read()
+
+    def _read(self) -> ModelConfig:
+        path = self.folder / CONFIG_FILE
+        if not path.is_file():
+            inner = self.folder / "model"
+            remedy = f"did you mean {inner}?" if inner.is_dir() else "make one with 'smt run'"
+            raise UserError(f"{self.folder} is not a model folder: no {CONFIG_FILE}; {remedy}")
+        config = read_versioned(path, ModelConfig, FORMAT_VERSION)
+        types = [entry.type for entry in config.features.values()]
+        if "phrase_table" not in types or any(types.count(kind) > 1 for kind in STANDARD_TYPES):
+            raise UserError(
+                f"{path}: a model needs a phrase_table, "
+                f"and at most one each of {', '.join(STANDARD_TYPES)}"
+            )
+        return config
+
+    def place_of(self, feature: str) -> str:
+        return YamlFile(self.folder / CONFIG_FILE).place(["features", feature])
+
+    def folder_of(self, feature: str) -> Path:
+        return self.folder / (self.config.features[feature].path or "")
+
+    def name_of(self, standard_type: str) -> str | None:
+        entries = self.config.features.items()
+        return next((name for name, entry in entries if entry.type == standard_type), None)
+
+    @property
+    def weights(self) -> dict[str, list[float]]:
+        return {name: entry.weights for name, entry in self.config.features.items()}
+
+    def set_weights(self, weights: Mapping[str, Sequence[float]]) -> None:
+        def reweighted(config: ModelConfig) -> ModelConfig:
+            features = {
+                name: entry.changed(weights=weights.get(name))
+                for name, entry in config.features.items()
+            }
+            return config.changed(features=features)
+
+        self.update(reweighted)
+
+    def add_feature(self, name: str, entry: FeatureEntry, files: Path) -> None:
+        """Copy a feature's folder in, replacing any feature of the same name."""
+        present = self.config.features.get(name)
+        if present and present.type in STANDARD_TYPES:
+            raise UserError(f"'{name}' is a standard feature of {self.folder}; use another --name")
+        ModelConfig.parse({"features": {name: entry}})
+        self.update_with_files(
+            name,
+            files,
+            lambda config, path: config.changed(
+                features={**config.features, name: entry.changed(path=path)}
+            ),
+        )
+
+    def update_with_files(
+        self, name: str, files: Path, change: Callable[[ModelConfig, str], ModelConfig]
+    ) -> None:
+        """Copy `files` in under a new path, then switch to them in one step."""
+        target = self.folder / f"{name}-{fingerprint(files)[:8]}"
+        if not target.exists():
+            with writing_folder(target, CONFIG_FILE) as draft:
+                shutil.copytree(files, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        self.update(lambda config: change(config, target.name))
+
+    def update(self, change: Callable[[ModelConfig], ModelConfig]) -> None:
+        with locked(self.folder):
+            before = self._read()
+            self.config = change(before)
+            self.config.save(self.folder / CONFIG_FILE)
+            for path in _paths(before) - _paths(self.config):
+                if (self.folder / path).resolve().parent == self.folder.resolve():
+                    remove(self.folder / path)
+
+    @contextmanager
+    def copying_to(self, folder: StrPath) -> Iterator["Model"]:
+        """A copy that may be changed, and appears at `folder` on success."""
+        with writing_folder(folder, CONFIG_FILE) as draft:
+            for path in _paths(self.config):
+                shutil.copytree(self.folder / path, draft / path, copy_function=link_or_copy)
+            self.config.save(draft / CONFIG_FILE)
+            yield Model(draft)
+
+
+def _paths(config: ModelConfig) -> set[str]:
+    paths = [config.text.path, *(entry.path for entry in config.features.values())]
+    return {path for path in paths if path}

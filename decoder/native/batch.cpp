@@ -1,0 +1,226 @@
+#include "batch.h"
+
+#include "best_paths.h"
+#include "feature_values.h"
+#include "parallel.h"
+
+namespace smt {
+
+Batch::Batch(const System& system, TranslationCache& cache,
+             std::vector<std::vector<std::string>> sentences, int threads)
+    : system_(system),
+      cache_(cache),
+      threads_(std::clamp<int>(sentences.size(), 1, threads)),
+      sentences_(sentences.size()),
+      longest_first_(sentences.size()),
+      workspaces_(threads_, Workspace(system)),
+      arc_count_(sentences.size()) {
+  cache.trim();
+  const Vocabulary& known = system.table.target_vocabulary;
+  for (size_t at = 0; at < sentences.size(); ++at) {
+    sentences_[at].words = std::move(sentences[at]);
+    for (const auto& word : sentences_[at].words) {
+      const int32_t id = known.find(word);
+      sentences_[at].copy_ids.push_back(
+          id != Vocabulary::kMissing ? id : known.size() + unknown_words_.intern(word));
+    }
+  }
+  // Long sentences go first, so that no thread is left alone with one at the end.
+  std::iota(longest_first_.begin(), longest_first_.end(), 0);
+  std::stable_sort(longest_first_.begin(), longest_first_.end(), [&](size_t a, size_t b) {
+    return sentences_[a].words.size() > sentences_[b].words.size();
+  });
+}
+
+template <class Work>
+void Batch::for_each_sentence(Work work) {
+  parallel_for(sentences_.size(), threads_, [&](size_t at, int worker) {
+    work(sentences_[longest_first_[at]], workspaces_[worker]);
+  });
+}
+
+void Batch::collect(Sentence& sentence) {
+  if (sentence.options) return;
+  sentence.options.emplace(system_, cache_, sentence.words);
+  sentence.choices.reserve(sentence.options->all().size());
+  for (const Option& option : sentence.options->all())
+    sentence.choices.push_back({option.span, option.entry});
+}
+
+void Batch::start_search(Sentence& sentence) {
+  if (sentence.search) return;
+  collect(sentence);
+  sentence.options->rank();
+  sentence.search.emplace(system_, *sentence.options);
+}
+
+void Batch::number_options() {
+  option_count_ = 0;
+  for (Sentence& sentence : sentences_) {
+    sentence.first_option = option_count_;
+    option_count_ += sentence.choices.size();
+  }
+}
+
+Results Batch::search(size_t count) {
+  for_each_sentence([&](Sentence& sentence, Workspace& work) {
+    start_search(sentence);
+    while (!sentence.search->finished()) sentence.search->advance(work);
+    finish(sentence, count);
+  });
+  number_options();
+  return gather();
+}
+
+size_t Batch::collect_options() {
+  for_each_sentence([&](Sentence& sentence, Workspace&) { collect(sentence); });
+  number_options();
+  return option_count_;
+}
+
+void Batch::add_plugin_scores(View<float> exact, View<float> estimates) {
+  if (exact.size != option_count_ || estimates.size != option_count_)
+    throw std::invalid_argument("expected one score for each option");
+  for (Sentence& sentence : sentences_)
+    sentence.options->add_plugin_scores(exact.data + sentence.first_option,
+                                        estimates.data + sentence.first_option);
+}
+
+int64_t Batch::number_of(size_t sentence, uint32_t node) const {
+  if (node == Lattice::kRoot) return sentence;
+  const Sentence& own = sentences_[sentence];
+  return own.arc_numbers[own.search->lattice().nodes[node].best_arc];
+}
+
+Proposals Batch::propose() {
+  for_each_sentence([&](Sentence& sentence, Workspace& work) {
+    start_search(sentence);
+    if (!sentence.search->finished()) sentence.search->propose(work);
+  });
+  Proposals proposals;
+  for (size_t at = 0; at < sentences_.size(); ++at) {
+    Sentence& sentence = sentences_[at];
+    sentence.first_proposal = proposals.option.size();
+    for (const Candidate& candidate : sentence.search->candidates()) {
+      proposals.parent_arc.push_back(number_of(at, candidate.arc.parent));
+      proposals.option.push_back(sentence.first_option +
+                                 (*sentence.options)[candidate.arc.option].id);
+      proposals.is_final.push_back(sentence.search->next_is_final());
+      sentence.arc_numbers.push_back(arc_count_++);
+    }
+  }
+  proposal_count_ = proposals.option.size();
+  return proposals;
+}
+
+void Batch::commit(View<float> scores, View<uint64_t> keys) {
+  if (scores.size != proposal_count_ || keys.size != proposal_count_)
+    throw std::invalid_argument("expected one score and one key for each proposal");
+  for_each_sentence([&](Sentence& sentence, Workspace& work) {
+    if (!sentence.search->finished())
+      sentence.search->commit(work, scores.data + sentence.first_proposal,
+                              keys.data + sentence.first_proposal);
+  });
+}
+
+std::vector<int64_t> Batch::live_arcs() const {
+  std::vector<int64_t> numbers;
+  for (size_t at = 0; at < sentences_.size(); ++at) {
+    const Search& search = *sentences_[at].search;
+    for (uint32_t node = search.first_live_node(); node < search.lattice().nodes.size(); ++node)
+      numbers.push_back(number_of(at, node));
+  }
+  return numbers;
+}
+
+Results Batch::results(size_t count) {
+  for_each_sentence([&](Sentence& sentence, Workspace&) { finish(sentence, count); });
+  return gather();
+}
+
+View<int32_t> Batch::target_of(const Sentence& sentence, Span span, int64_t entry) const {
+  if (entry == Translation::kCopied) return {&sentence.copy_ids[span.start], 1};
+  return system_.table.targets[entry];
+}
+
+void Batch::finish(Sentence& sentence, size_t count) {
+  const Lattice& lattice = sentence.search->lattice();
+  auto spell = [&](uint64_t hash, const Option& option) {
+    for (int32_t word : target_of(sentence, option.span, option.entry))
+      hash = hash_more(hash, word);
+    return hash;
+  };
+  Results& results = sentence.results;
+  std::vector<const Option*> derivation;
+  for (const Path& path : BestPaths(lattice, *sentence.options, spell).take(count)) {
+    derivation.clear();
+    for (uint32_t arc : path.arcs) {
+      derivation.push_back(&(*sentence.options)[lattice.arcs[arc].option]);
+      results.options.values.push_back(derivation.back()->id);
+      if (!sentence.arc_numbers.empty()) results.arcs.push_back(sentence.arc_numbers[arc]);
+    }
+    results.options.end_row();
+    results.totals.push_back(path.score);
+    const size_t first = results.features.size();
+    results.features.resize(first + system_.columns.count);
+    add_feature_values(system_, derivation, &results.features[first]);
+  }
+  sentence.search.reset();
+  sentence.options.reset();
+}
+
+Results Batch::gather() {
+  Results all;
+  for (Sentence& sentence : sentences_) {
+    Results own = std::move(sentence.results);
+    for (int64_t& option : own.options.values) option += sentence.first_option;
+    all.options.append(own.options);
+    all.arcs.insert(all.arcs.end(), own.arcs.begin(), own.arcs.end());
+    all.totals.insert(all.totals.end(), own.totals.begin(), own.totals.end());
+    all.features.insert(all.features.end(), own.features.begin(), own.features.end());
+    all.list_offsets.push_back(all.totals.size());
+  }
+  return all;
+}
+
+// `options` is in ascending order.
+OptionArrays Batch::describe(View<int64_t> options) {
+  OptionArrays arrays;
+  size_t at = 0;
+  for (const size_t number : options) {
+    while (number >= sentences_.at(at).first_option + sentences_[at].choices.size()) ++at;
+    const auto [span, entry] = sentences_[at].choices.at(number - sentences_[at].first_option);
+    arrays.sentence.push_back(at);
+    arrays.start.push_back(span.start);
+    arrays.stop.push_back(span.stop);
+    arrays.copied.push_back(entry == Translation::kCopied);
+    for (int32_t word : target_of(sentences_[at], span, entry)) {
+      const uint32_t id = batch_word_ids_.insert(word, batch_words_.size());
+      if (id == batch_words_.size()) batch_words_.push_back(word);
+      arrays.target.values.push_back(id);
+    }
+    static constexpr uint8_t kCopyLink[] = {0, 0};
+    const PhraseTable& table = system_.table;
+    const auto links = entry == Translation::kCopied
+                           ? View<uint8_t>{kCopyLink, 2}
+                           : table.link_patterns[table.link_pattern[entry]];
+    for (size_t link = 0; link < links.size; link += 2) {
+      arrays.source_links.values.push_back(links[link]);
+      arrays.target_links.values.push_back(links[link + 1]);
+    }
+    for (auto* rows : {&arrays.target, &arrays.source_links, &arrays.target_links}) rows->end_row();
+  }
+  return arrays;
+}
+
+std::vector<std::string_view> Batch::target_words() const {
+  const Vocabulary& known = system_.table.target_vocabulary;
+  std::vector<std::string_view> words;
+  for (const size_t id : batch_words_)
+    words.push_back(id < known.size()
+                        ? known[id]
+                        : std::string_view(unknown_words_.words()[id - known.size()]));
+  return words;
+}
+
+}  // namespace smt

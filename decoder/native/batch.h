@@ -1,0 +1,91 @@
+// Sentences that are searched together, and the flat arrays in which Python sees them.
+#pragma once
+
+#include <optional>
+
+#include "search.h"
+#include "text_fields.h"
+
+namespace smt {
+
+// Target words are numbered within the batch; see Batch::target_words().
+struct OptionArrays {
+  std::vector<int32_t> sentence, start, stop;
+  std::vector<uint8_t> copied;
+  RaggedVector<> target, source_links, target_links;
+};
+
+// Options and arcs are numbered across the batch. Arcs are numbered as they are proposed, after
+// one number for the root of each sentence.
+struct Proposals {
+  std::vector<int64_t> parent_arc, option;
+  std::vector<uint8_t> is_final;
+};
+
+struct Results {
+  std::vector<int64_t> list_offsets{0};
+  std::vector<double> totals, features;
+  RaggedVector<int64_t> options;
+  std::vector<int64_t> arcs;  // Beside options.values, after a search with plugins.
+};
+
+class Batch {
+ public:
+  Batch(const System& system, TranslationCache& cache,
+        std::vector<std::vector<std::string>> sentences, int threads);
+
+  // Without plugins: the whole search. Returns the `count` best translations of each sentence.
+  Results search(size_t count);
+
+  // With plugins: collect_options(), add_plugin_scores(), then either search(), or propose() and
+  // commit() in turn until nothing is proposed, and results().
+  size_t collect_options();
+  void add_plugin_scores(View<float> exact, View<float> estimates);
+  Proposals propose();
+  void commit(View<float> scores, View<uint64_t> keys);
+  std::vector<int64_t> live_arcs() const;
+  Results results(size_t count);
+
+  OptionArrays describe(View<int64_t> options);
+  std::vector<std::string_view> target_words() const;
+
+ private:
+  // What outlives a sentence's search, to describe the options that its results use.
+  struct Choice {
+    Span span;
+    int64_t entry;
+  };
+  struct Sentence {
+    std::vector<std::string> words;
+    std::vector<int32_t> copy_ids;  // The target id of each word, were it copied.
+    std::optional<SentenceOptions> options;
+    std::vector<Choice> choices;
+    std::optional<Search> search;
+    std::vector<int64_t> arc_numbers;
+    size_t first_option = 0, first_proposal = 0;
+    Results results;
+  };
+
+  template <class Work>
+  void for_each_sentence(Work work);
+  void collect(Sentence& sentence);
+  void start_search(Sentence& sentence);
+  void finish(Sentence& sentence, size_t count);
+  void number_options();
+  Results gather();
+  View<int32_t> target_of(const Sentence& sentence, Span span, int64_t entry) const;
+  int64_t number_of(size_t sentence, uint32_t node) const;
+
+  const System& system_;
+  TranslationCache& cache_;
+  int threads_;
+  std::vector<Sentence> sentences_;
+  std::vector<size_t> longest_first_;
+  std::vector<Workspace> workspaces_;
+  WordInterner unknown_words_;  // Their target ids follow those of the table.
+  IndexMap batch_word_ids_;
+  std::vector<int32_t> batch_words_;
+  size_t option_count_ = 0, arc_count_ = 0, proposal_count_ = 0;
+};
+
+}  // namespace smt

@@ -1,0 +1,56 @@
+// Which source words a hypothesis has translated.
+#pragma once
+
+#include <cstdint>
+
+namespace smt {
+
+// Source positions from `start` up to, but not including, `stop`.
+struct Span {
+  int32_t start = 0, stop = 0;
+  int32_t length() const { return stop - start; }
+};
+
+// Everything before the first gap is covered, and the distortion limit keeps the rest near it, so
+// one machine word serves sentences of any length.
+struct Coverage {
+  static constexpr int32_t kWindow = 63;
+
+  uint64_t window = 0;  // Bit k stands for position first_gap + k.
+  int32_t first_gap = 0;
+
+  bool has(int32_t position) const {
+    const int32_t offset = position - first_gap;
+    return offset < 0 || (offset <= kWindow && (window >> offset & 1));
+  }
+
+  bool overlaps(Span span) const { return window & mask(span); }
+
+  Coverage with(Span span) const {
+    const uint64_t bits = window | mask(span);
+    const int32_t filled = __builtin_ctzll(~bits);
+    return {bits >> filled, first_gap + filled};
+  }
+
+  // Calls visit(run) for each maximal uncovered run, from left to right.
+  template <class Visit>
+  void for_each_gap(int32_t sentence_length, Visit visit) const {
+    int32_t position = first_gap;
+    for (uint64_t bits = window; bits;) {
+      const int32_t gap = __builtin_ctzll(bits);
+      visit(Span{position, position + gap});
+      bits >>= gap;
+      const int32_t covered = __builtin_ctzll(~bits);
+      bits >>= covered;
+      position += gap + covered;
+    }
+    if (position < sentence_length) visit(Span{position, sentence_length});
+  }
+
+ private:
+  uint64_t mask(Span span) const {
+    return ((uint64_t{1} << span.length()) - 1) << (span.start - first_gap);
+  }
+};
+
+}  // namespace smt

@@ -1,0 +1,36 @@
+// The search graph of one sentence.
+#pragma once
+
+#include "reordering.h"
+
+namespace smt {
+
+constexpr uint32_t kNoArc = UINT32_MAX;
+
+// One way to reach a node: a parent extended by an option.
+struct Arc {
+  uint32_t parent, option;
+  float score;              // Of the best path through this arc, without its forward score.
+  uint32_t next;            // Another arc into the same node.
+  Orientation orientation;  // Which of the parent's forward scores this step pays.
+};
+
+// Recombined hypotheses. A phrase's forward reordering score depends on the step after it, so a
+// node keeps its best score for each orientation of that step. Hypotheses that differ only in
+// their forward scores then recombine, and exactly.
+struct Node {
+  ByOrientation score;
+  float rank;  // The best score plus future cost.
+  uint32_t lm_state;
+  uint32_t first_arc;
+  uint32_t best_arc;  // The one that gave `rank`; its plugin states are the node's.
+};
+
+struct Lattice {
+  static constexpr uint32_t kRoot = 0;
+
+  std::vector<Node> nodes;  // When search has finished, the last is the goal.
+  std::vector<Arc> arcs;
+};
+
+}  // namespace smt

@@ -1,0 +1,128 @@
+// Stack decoding of one sentence, with cube pruning (Chiang 2007).
+//
+// Stack n holds hypotheses that cover n source words. The nodes of an earlier stack that stand at
+// the same position, against the options of a span that they may take next, form a grid. Cells are
+// visited best first by an estimate that leaves out the LM's context, until that estimate falls a
+// margin below the beam.
+#pragma once
+
+#include <cmath>
+
+#include "future_cost.h"
+#include "lattice.h"
+#include "levels.h"
+#include "lm_scorer.h"
+
+namespace smt {
+
+// A position that hypotheses of the stack being filled arrive at.
+struct Arrival {
+  Position position;
+  uint64_t signature;
+  ByOrientation outlook;
+};
+
+struct Candidate {
+  Arc arc;
+  uint32_t arrival, lm_state;
+  float rank;
+};
+
+// Buffers that a thread reuses from stack to stack.
+struct Workspace {
+  struct Grid {
+    uint32_t group;
+    Span span;
+    OptionRange options;
+    ByOrientation outlook;
+    float distortion;
+    float offset;  // Added to a parent's score and an option's ceiling, it gives their estimate.
+    Orientation backward, forward;
+    uint32_t arrival;
+  };
+  struct Cell {
+    uint32_t grid, parent, option;
+  };
+  struct Visit {
+    Cell cell;
+    float score;  // Without the LMs.
+    float ahead;  // The best forward score and future cost.
+    uint32_t glanced_state;
+  };
+  struct Pending {
+    Node node;
+    uint32_t arrival;
+  };
+  struct Survivor {
+    uint64_t signature;
+    float rank;
+    uint32_t pending;
+  };
+
+  explicit Workspace(const System& system) : lms(system.lms.begin(), system.lms.end()) {}
+
+  std::vector<CachedLm> lms;
+  std::vector<Grid> grids;
+  std::vector<Visit> visits;
+  LevelQueue<Cell> queue;
+  LevelBeam beam;
+  std::vector<Pending> pending;
+  std::vector<Survivor> survivors;
+  IndexMap recombination{512};
+};
+
+class Search {
+ public:
+  Search(const System& system, const SentenceOptions& options);
+
+  bool finished() const { return covered_ == options_.length(); }
+  bool next_is_final() const { return covered_ + 1 == options_.length(); }
+  const Lattice& lattice() const { return lattice_; }
+
+  // Fills the next stack with the standard features alone.
+  void advance(Workspace& work);
+
+  // The same in two halves, between which plugins score the candidates. commit() takes a weighted
+  // score and a recombination key for each, and makes them the lattice's next arcs, in order.
+  void propose(Workspace& work);
+  const std::vector<Candidate>& candidates() const { return candidates_; }
+  void commit(Workspace& work, const float* scores, const uint64_t* keys);
+
+  // The nodes of the stacks that can still be extended are those from this one on.
+  uint32_t first_live_node() const;
+
+ private:
+  // Nodes of one stack that stand at the same position, best first.
+  struct Group {
+    Position position;
+    uint32_t begin, end;
+    ByOrientation best;
+  };
+
+  void lay_out_grids(Workspace& work);
+  void add_grid(Workspace& work, uint32_t group, Span span, OptionRange options);
+  template <class Accept>
+  void explore(Workspace& work, size_t capacity, Accept accept);
+  void queue_corners(Workspace& work);
+  void collect_visits(Workspace& work, int level, float hopeless);
+  void sift_visits(Workspace& work, float hopeless);
+  uint32_t arrival_of(Workspace::Grid& grid);
+  // Returns the rank that the candidate's node had before, or kImpossible if it is new.
+  float recombine(Workspace& work, const Candidate& candidate, uint64_t plugin_key);
+  void close_stack(Workspace& work);
+
+  const System& system_;
+  const SentenceOptions& options_;
+  FutureCost future_;
+  LmScorer lms_;
+  BlockStacks blocks_;
+  Lattice lattice_;
+  std::vector<Group> groups_;
+  std::vector<uint32_t> first_group_;  // By stack, with one more for the end.
+  std::vector<Arrival> arrivals_;
+  std::vector<Candidate> candidates_;
+  LevelScale scale_;
+  int32_t covered_ = 0;
+};
+
+}  // namespace smt

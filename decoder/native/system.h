@@ -1,0 +1,48 @@
+// The standard features with their weights, and the settings of the search.
+#pragma once
+
+#include "ngram_model.h"
+#include "phrase_table.h"
+#include "reordering.h"
+
+namespace smt {
+
+constexpr float kLn10 = 2.302585093f;
+constexpr float kUnknownWordScore = -100;
+constexpr int32_t kLongestSourcePhrase = 20;
+
+// Where each standard feature sits in a feature vector. Phrase scores come first.
+struct Columns {
+  size_t reordering, distortion, word_penalty, phrase_penalty, unknown_word, lms, count;
+
+  Columns(const PhraseTable& table, size_t lm_count)
+      : reordering(table.score_count),
+        distortion(reordering + table.reordering_count),
+        word_penalty(distortion + 1),
+        phrase_penalty(distortion + 2),
+        unknown_word(distortion + 3),
+        lms(distortion + 4),
+        count(lms + lm_count) {}
+};
+
+struct SearchSettings {
+  size_t beam;       // Hypotheses kept per stack; 0 turns pruning off.
+  size_t proposals;  // Candidates shown to stateful plugins, as a multiple of the beam.
+  int32_t distortion_limit;
+  size_t table_limit;  // 0 keeps all.
+  float score_scale;   // The summed size of the weights: the unit of all pruning margins.
+};
+
+struct System {
+  PhraseTable table;
+  ReorderingModel reordering;
+  std::vector<NgramModel> lms;
+  Columns columns;
+  std::vector<float> weights;
+  SearchSettings settings;
+
+  float lm_weight(size_t lm) const { return weights[columns.lms + lm] * kLn10; }
+  float distortion_weight() const { return weights[columns.distortion]; }
+};
+
+}  // namespace smt

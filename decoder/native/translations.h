@@ -1,0 +1,178 @@
+// The best translations of each source phrase, with all that can be scored out of context.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "system.h"
+
+namespace smt {
+
+// A target word as one LM sees it when the phrase stands alone.
+struct LmWord {
+  uint32_t id;
+  uint32_t state;  // After this word.
+  float rest;      // The log10 probability of the words that follow it in the phrase.
+};
+
+struct Translation {
+  static constexpr int64_t kCopied = -1;
+
+  ByOrientation backward{}, forward{};  // Weighted.
+  float fixed = 0;                      // Weighted phrase scores and penalties.
+  float isolated = 0;                   // `fixed` plus the weighted LM scores of the phrase alone.
+  int64_t entry = kCopied;
+  const LmWord* lm_words = nullptr;  // `length` words for the first LM, then for the next.
+  uint32_t length = 0;
+};
+
+struct Translations {
+  std::vector<Translation> list;
+  std::vector<LmWord> lm_words;
+};
+
+// Shared by all threads. Results stay valid until trim().
+class TranslationCache {
+ public:
+  explicit TranslationCache(const System& system)
+      : system_(system), lm_ids_(system.lms.size() * system.table.target_vocabulary.size()) {}
+
+  const Translations& of_phrase(size_t phrase) {
+    {
+      std::lock_guard lock(mutex_);
+      if (const auto found = cached_.find(phrase); found != cached_.end()) return *found->second;
+    }
+    auto made = select_best(phrase);
+    std::lock_guard lock(mutex_);
+    translation_count_ += made->list.size();
+    return *cached_.emplace(phrase, std::move(made)).first->second;
+  }
+
+  std::unique_ptr<Translations> copy_of(std::string_view word) const {
+    auto made = std::make_unique<Translations>();
+    Translation copy;
+    copy.length = 1;
+    copy.fixed = penalties(1) + kUnknownWordScore * system_.weights[system_.columns.unknown_word];
+    copy.isolated = copy.fixed;
+    for (size_t lm = 0; lm < system_.lms.size(); ++lm) {
+      made->lm_words.push_back({system_.lms[lm].word_id(word), 0, 0});
+      copy.isolated += score_alone(lm, &made->lm_words.back(), 1);
+    }
+    copy.lm_words = made->lm_words.data();
+    made->list.push_back(copy);
+    return made;
+  }
+
+  // Bounds memory on long inputs. No search may be running.
+  void trim() {
+    if (translation_count_ < kMostCached) return;
+    cached_.clear();
+    translation_count_ = 0;
+  }
+
+ private:
+  static constexpr size_t kMostCached = 1'000'000;
+
+  float penalties(size_t length) const {
+    return system_.weights[system_.columns.phrase_penalty] -
+           system_.weights[system_.columns.word_penalty] * length;
+  }
+
+  uint32_t lm_id(size_t lm, int32_t word) {
+    const Vocabulary& words = system_.table.target_vocabulary;
+    auto& id_plus_one = lm_ids_[lm * words.size() + word];
+    uint32_t known = id_plus_one.load(std::memory_order_relaxed);
+    if (known == 0) {
+      known = system_.lms[lm].word_id(words[word]) + 1;
+      id_plus_one.store(known, std::memory_order_relaxed);
+    }
+    return known - 1;
+  }
+
+  // Fills in the states and rest scores of `words`; returns their weighted score.
+  float score_alone(size_t lm, LmWord* words, size_t length) const {
+    uint32_t state = kEmptyContext;
+    for (size_t at = 0; at < length; ++at) {
+      words[at].rest = system_.lms[lm].advance(state, words[at].id);
+      words[at].state = state;
+    }
+    float rest = 0;
+    for (size_t at = length; at-- > 0;) rest += std::exchange(words[at].rest, rest);
+    return rest * system_.lm_weight(lm);
+  }
+
+  Translation score_entry(int64_t entry, std::vector<LmWord>& lm_words) {
+    const PhraseTable& table = system_.table;
+    const auto target = table.targets[entry];
+    Translation translation;
+    translation.entry = entry;
+    translation.length = target.size;
+    translation.fixed = penalties(target.size);
+    for (size_t score = 0; score < table.score_count; ++score)
+      translation.fixed += system_.weights[score] * table.scores[entry * table.score_count + score];
+    translation.isolated = translation.fixed;
+    for (size_t lm = 0; lm < system_.lms.size(); ++lm) {
+      const size_t first = lm_words.size();
+      for (int32_t word : target) lm_words.push_back({lm_id(lm, word), 0, 0});
+      translation.isolated += score_alone(lm, lm_words.data() + first, target.size);
+    }
+    return translation;
+  }
+
+  void weigh_reordering(Translation& translation) const {
+    const PhraseTable& table = system_.table;
+    auto weighted = [&](int column) {
+      return column < 0 ? 0
+                        : system_.weights[system_.columns.reordering + column] *
+                              table.reordering[translation.entry * table.reordering_count + column];
+    };
+    for (int orientation = 0; orientation < kOrientations; ++orientation) {
+      translation.backward[orientation] = weighted(system_.reordering.backward_column[orientation]);
+      translation.forward[orientation] = weighted(system_.reordering.forward_column[orientation]);
+    }
+  }
+
+  std::unique_ptr<Translations> select_best(size_t phrase) {
+    auto made = std::make_unique<Translations>();
+    const size_t limit = system_.settings.table_limit;
+    std::vector<int64_t> entries(system_.table.first_entry[phrase + 1] -
+                                 system_.table.first_entry[phrase]);
+    std::iota(entries.begin(), entries.end(), system_.table.first_entry[phrase]);
+    if (limit > 0 && entries.size() > limit) keep_best(entries, limit);
+    size_t words = 0;
+    for (int64_t entry : entries) words += system_.table.targets[entry].size;
+    made->lm_words.reserve(words * system_.lms.size());  // So that pointers into it stay valid.
+    made->list.reserve(entries.size());
+    for (int64_t entry : entries) {
+      const LmWord* first = made->lm_words.data() + made->lm_words.size();
+      made->list.push_back(score_entry(entry, made->lm_words));
+      made->list.back().lm_words = first;
+      weigh_reordering(made->list.back());
+    }
+    return made;
+  }
+
+  void keep_best(std::vector<int64_t>& entries, size_t limit) {
+    std::vector<std::pair<float, int64_t>> costs;
+    std::vector<LmWord> scratch;
+    for (int64_t entry : entries) {
+      scratch.clear();
+      costs.emplace_back(-score_entry(entry, scratch).isolated, entry);
+    }
+    std::partial_sort(costs.begin(), costs.begin() + limit, costs.end());
+    entries.resize(limit);
+    for (size_t at = 0; at < limit; ++at) entries[at] = costs[at].second;
+  }
+
+  const System& system_;
+  std::vector<std::atomic<uint32_t>> lm_ids_;
+  std::mutex mutex_;
+  std::unordered_map<size_t, std::unique_ptr<Translations>> cached_;
+  size_t translation_count_ = 0;
+};
+
+}  // namespace smt

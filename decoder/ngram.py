@@ -1,0 +1,61 @@
+"""N-gram language models, compiled once from ARPA into the automaton that search uses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from decoder import _native
+from decoder.errors import UserError
+from decoder.lines import StrPath, read_blocks
+from decoder.ragged import Array
+from decoder.stored_arrays import StoredArrays, save_arrays
+from decoder.vocabulary import Vocabulary
+
+_KIND, _VERSION = "n-gram model", 1
+
+# How a model spells these when they are ordinary words of a text.
+ESCAPED_MARKERS = {"<s>": "&lt;s&gt;", "</s>": "&lt;/s&gt;", "<unk>": "&lt;unk&gt;"}
+
+
+@dataclass(frozen=True, eq=False)
+class NgramModel:
+    """The rows of the three tables are the records of `native/ngram_model.h`."""
+
+    vocabulary: Vocabulary
+    states: Array
+    unigrams: Array
+    transitions: Array
+    states_up_to_order: Array
+
+    @classmethod
+    def from_arpa(cls, path: StrPath, encoding: str = "utf-8") -> Self:
+        return cls.compile(read_blocks(path, encoding), str(path))
+
+    @classmethod
+    def compile(cls, arpa_blocks: Iterable[str | bytes], name: str) -> Self:
+        compiler = _native.ArpaCompiler()
+        try:
+            for block in arpa_blocks:
+                compiler.feed(block)
+            words, *arrays = compiler.finish()
+        except ValueError as error:
+            raise UserError(f"{name}, line {compiler.line}: {error}") from None
+        return cls(Vocabulary.of(words), *arrays)
+
+    @property
+    def order(self) -> int:
+        return len(self.states_up_to_order) - 1
+
+    def score(self, words: Sequence[str]) -> Array:
+        """The log10 probability of each word of a sentence, and then of its end."""
+        return _native.score_words(self, list(words))
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, _KIND, _VERSION, vars(self))
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        stored = StoredArrays(folder, _KIND, _VERSION)
+        tables = ("states", "unigrams", "transitions", "states_up_to_order")
+        return cls(stored.vocabulary("vocabulary"), *map(stored.array, tables))

@@ -1,0 +1,125 @@
+"""The propose, score and commit loop, in which plugins see each stack of a batch once."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from decoder import _native
+from decoder.features import (
+    Batch,
+    Extension,
+    PhraseFeature,
+    StatefulFeature,
+    checked_extension,
+    checked_scores,
+)
+from decoder.ragged import Array, Ragged
+
+# Listing the live states costs a pass over the beams, so plugins hear of them only now and then.
+_STACKS_BETWEEN_KEEPS = 4
+
+
+class _Growing:
+    """An array that is appended to in amortised constant time."""
+
+    def __init__(self, rows: Array) -> None:
+        self.rows, self._size = rows, len(rows)
+
+    def append(self, rows: Array) -> None:
+        size = self._size + len(rows)
+        if size > len(self.rows):
+            larger = np.empty((2 * size, *self.rows.shape[1:]), self.rows.dtype)
+            larger[: self._size] = self.rows[: self._size]
+            self.rows = larger
+        self.rows[self._size : size] = rows
+        self._size = size
+
+
+class PluginSearch:
+    """One batch's search. Afterwards `scores_of` gives the plugins' share of any derivation."""
+
+    def __init__(
+        self,
+        native: _native.Batch,
+        batch: Batch,
+        features: Mapping[str, PhraseFeature | StatefulFeature],
+        weights: Mapping[str, Array],
+    ) -> None:
+        self._native = native
+        self._weights = {name: weights[name].astype(np.float32) for name in features}
+        self._option_scores: dict[str, Array] = {}
+        self._stateful: dict[str, StatefulFeature] = {}
+        # Both by arc number; the first numbers are the roots of the sentences.
+        self._handles: dict[str, _Growing] = {}
+        self._arc_scores: dict[str, _Growing] = {}
+
+        count = len(batch.options)
+        exact, estimates = np.zeros(count, np.float32), np.zeros(count, np.float32)
+        for name, feature in features.items():
+            if isinstance(feature, PhraseFeature):
+                scores = checked_scores(feature, feature.score_options(batch), count)
+                self._option_scores[name] = scores
+                exact += self._weighted(name, scores)
+                continue
+            self._stateful[name] = feature
+            self._handles[name] = _Growing(np.array(feature.start(batch), np.int64))
+            roots = np.zeros((len(batch.source), feature.score_count), np.float32)
+            self._arc_scores[name] = _Growing(roots)
+            if hasattr(feature, "estimate"):
+                scores = checked_scores(feature, feature.estimate(np.arange(count)), count)
+                estimates += self._weighted(name, scores)
+        native.add_plugin_scores(exact, estimates)
+
+    def _weighted(self, name: str, scores: Array) -> Array:
+        # Not a matrix product, whose rounding would depend on a row's place in the batch.
+        total = np.zeros(len(scores), np.float32)
+        for column, weight in zip(scores.T, self._weights[name], strict=True):
+            total += column * weight
+        return total
+
+    def run(self, count: int) -> "_native.Results":
+        if not self._stateful:
+            return self._native.search(count)
+        stack = 0
+        while len((proposals := self._native.propose())[0]):
+            self._native.commit(*self._score(*proposals))
+            stack += 1
+            if stack % _STACKS_BETWEEN_KEEPS == 0:
+                self._free_dead_states()
+        return self._native.results(count)
+
+    def _score(self, parent_arcs: Array, options: Array, is_final: Array) -> tuple[Array, Array]:
+        total = np.zeros(len(options), np.float32)
+        keys = []
+        for name, feature in self._stateful.items():
+            parents = self._handles[name].rows[parent_arcs]
+            extension = _extend_distinct(feature, parents, options, is_final.view(bool))
+            self._handles[name].append(extension.handles)
+            self._arc_scores[name].append(extension.scores)
+            total += self._weighted(name, extension.scores)
+            keys.append(extension.keys)
+        return total, _native.hash_rows(
+            np.concatenate(keys, axis=1, dtype=np.int64, casting="unsafe")
+        )
+
+    def _free_dead_states(self) -> None:
+        keeping = {name: f for name, f in self._stateful.items() if hasattr(f, "keep")}
+        live = self._native.live_arcs() if keeping else None
+        for name, feature in keeping.items():
+            feature.keep(np.unique(self._handles[name].rows[live]))
+
+    def scores_of(self, name: str, options: Ragged, arcs: Array) -> Array:
+        if name in self._option_scores:
+            return options.with_values(self._option_scores[name][options.values]).sums()
+        return options.with_values(self._arc_scores[name].rows[arcs]).sums()
+
+
+def _extend_distinct(
+    feature: StatefulFeature, parents: Array, options: Array, is_final: Array
+) -> Extension:
+    """Ask once for each (handle, option): a plugin may give several hypotheses one handle."""
+    first, shared = _native.distinct_steps(parents, 2 * options + is_final)
+    if len(first) == len(parents):
+        return checked_extension(feature, parents, options, is_final)
+    extension = checked_extension(feature, parents[first], options[first], is_final[first])
+    return Extension(*(np.take(array, shared, axis=0) for array in extension))

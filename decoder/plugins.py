@@ -1,0 +1,19 @@
+"""Finding plugins. Only installed entry points resolve; no file can name a module to import."""
+
+from importlib.metadata import entry_points
+from typing import Any, Literal
+
+from decoder.errors import UserError, suggest
+
+PluginKind = Literal["feature", "trainer", "aligner"]
+
+
+def plugin_names(kind: PluginKind) -> list[str]:
+    return sorted(entry_points(group=f"hybrid_smt.{kind}s").names)
+
+
+def load_plugin(kind: PluginKind, name: str) -> Any:
+    found = entry_points(group=f"hybrid_smt.{kind}s")
+    if name not in found.names:
+        raise UserError(f"no {kind} named '{name}' is installed; {suggest(name, found.names)}")
+    return found[name].load()

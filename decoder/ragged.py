@@ -1,0 +1,69 @@
+"""Rows of unequal length, held as two flat arrays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+
+def offsets_of(lengths: ArrayLike) -> Array:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """Row `i` is `values[offsets[i] : offsets[i + 1]]`."""
+
+    values: Array
+    offsets: Array
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[int]], dtype: DTypeLike = np.int32) -> Self:
+        rows = list(rows)
+        return cls(np.fromiter(chain.from_iterable(rows), dtype), offsets_of(list(map(len, rows))))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    @property
+    def rows(self) -> Array:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @property
+    def positions(self) -> Array:
+        """The place of each value in its row."""
+        return np.arange(len(self.values)) - np.repeat(self.offsets[:-1], self.lengths)
+
+    def with_values(self, values: Array) -> "Ragged":
+        return Ragged(values, self.offsets)
+
+    def take(self, rows: Array) -> "Ragged":
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        offsets = offsets_of(lengths)
+        places = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+        return Ragged(self.values[places], offsets)
+
+    def sums(self) -> Array:
+        """The sum of each row; values may themselves be vectors."""
+        sums = np.zeros((len(self), *self.values.shape[1:]))
+        filled = self.lengths > 0
+        sums[filled] = np.add.reduceat(self.values, self.offsets[:-1][filled], dtype=np.float64)
+        return sums
+
+    def tolist(self) -> list[list[Any]]:
+        values, offsets = self.values.tolist(), self.offsets.tolist()
+        return [values[start:stop] for start, stop in zip(offsets, offsets[1:], strict=False)]

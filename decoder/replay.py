@@ -1,0 +1,46 @@
+"""Scoring finished derivations from scratch, with a feature of any kind."""
+
+import numpy as np
+
+from decoder.features import (
+    Batch,
+    Derivations,
+    Feature,
+    PhraseFeature,
+    SentenceFeature,
+    StatefulFeature,
+    checked_extension,
+    checked_scores,
+)
+from decoder.ragged import Array
+
+
+def replay(feature: Feature, batch: Batch, derivations: Derivations) -> Array:
+    if isinstance(feature, PhraseFeature):
+        scores = checked_scores(feature, feature.score_options(batch), len(batch.options))
+        return derivations.options.with_values(scores[derivations.options.values]).sums()
+    if isinstance(feature, SentenceFeature):
+        scores = feature.score_derivations(batch, derivations)
+        return checked_scores(feature, scores, len(derivations))
+    return _replay_stateful(feature, batch, derivations)
+
+
+def _replay_stateful(feature: StatefulFeature, batch: Batch, derivations: Derivations) -> Array:
+    """Advance all derivations a phrase at a time; those with a common prefix share its work."""
+    steps, lengths = derivations.options, derivations.options.lengths
+    totals = np.zeros((len(derivations), feature.score_count))
+    handles = np.asarray(feature.start(batch), np.int64)[derivations.sentence]
+    prefixes = derivations.sentence.astype(np.int64)
+    for depth in range(lengths.max(initial=0)):
+        active = np.flatnonzero(lengths > depth)
+        options = steps.values[steps.offsets[active] + depth]
+        _, first, shared = np.unique(
+            prefixes[active] * len(batch.options) + options, return_index=True, return_inverse=True
+        )
+        is_final = lengths[active[first]] == depth + 1
+        extension = checked_extension(feature, handles[active[first]], options[first], is_final)
+        totals[active] += extension.scores[shared]
+        handles[active], prefixes[active] = extension.handles[shared], shared
+        if hasattr(feature, "keep"):
+            feature.keep(np.unique(extension.handles))
+    return totals

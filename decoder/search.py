@@ -1,0 +1,176 @@
+"""Translating tokenised sentences with a model."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from decoder import _native
+from decoder.config import NGRAM_TYPE, STANDARD_TYPES
+from decoder.errors import UserError
+from decoder.features import (
+    Batch,
+    Derivations,
+    Feature,
+    Options,
+    PhraseFeature,
+    SentenceFeature,
+    StatefulFeature,
+    check_protocol,
+)
+from decoder.layout import Layout
+from decoder.lines import StrPath
+from decoder.model import Model
+from decoder.nbest import Hypothesis, NBestLists
+from decoder.plugin_search import PluginSearch
+from decoder.plugins import load_plugin
+from decoder.ragged import Array, Ragged
+from decoder.replay import replay
+from decoder.runtime import Device, Runtime, thread_count
+from decoder.standard_features import StandardFeatures, check_weight_count
+from decoder.vocabulary import Text
+
+MAX_SENTENCE_WORDS = 10_000
+
+_BATCH_WORDS = 20_000
+# Plugins need all of a batch's stacks in memory at once, so theirs are limited by hypotheses.
+_PLUGIN_BATCH_HYPOTHESES = 100_000
+
+
+class Decoder:
+    """Searches for translations. Arguments left at None take their value from `model.yaml`."""
+
+    def __init__(
+        self,
+        model: StrPath,
+        *,
+        beam: int | None = None,
+        distortion_limit: int | None = None,
+        threads: int | None = None,
+        device: Device = "auto",
+    ) -> None:
+        self.model = Model(model)
+        self.settings = self.model.config.search.changed(
+            beam=beam, distortion_limit=distortion_limit
+        )
+        self.layout = Layout(self.model.weights)
+        self._runtime = Runtime(thread_count(threads), device)
+        self._standard = StandardFeatures(self.model, self.layout)
+        self.tunable = self._standard.tunable
+        self._lock = threading.Lock()
+        self._in_search: dict[str, PhraseFeature | StatefulFeature] = {}
+        self._replayed: dict[str, Feature] = {}
+        for name, entry in self.model.config.features.items():
+            if entry.type not in (*STANDARD_TYPES, NGRAM_TYPE):
+                self._attach(name, self._load(name), rescore=entry.mode == "rescore")
+        self.set_weights(self.model.weights)
+
+    def _load(self, name: str) -> Feature:
+        entry = self.model.config.features[name]
+        try:
+            feature_class = load_plugin("feature", entry.type)
+        except UserError as error:
+            raise UserError(f"{self.model.place_of(name)}: {error}") from None
+        feature: Feature = feature_class(
+            self.model.folder_of(name), entry.options or {}, self._runtime
+        )
+        check_protocol(feature)
+        check_weight_count(self.model, name, feature.score_count)
+        return feature
+
+    def _attach(self, name: str, feature: Feature, *, rescore: bool) -> None:
+        if rescore or isinstance(feature, SentenceFeature):
+            self._replayed[name] = feature
+            return
+        self._in_search[name] = feature
+        if isinstance(feature, StatefulFeature) and not feature.exact_keys:
+            self._replayed[name] = feature
+
+    def set_weights(self, weights: Mapping[str, Sequence[float]]) -> None:
+        """Use these weights from now on. The model folder is not changed."""
+        with self._lock:
+            self._weights = self.layout.join(weights)
+            self._engine = self._standard.engine(self._weights, self.settings)
+
+    def decode(self, sentences: Iterable[Sequence[str]], nbest: int = 1) -> list[list[Hypothesis]]:
+        """Up to `nbest` distinct translations of each sentence, best first."""
+        return [found for lists in self.batches(sentences, nbest) for found in lists.hypotheses()]
+
+    def batches(self, sentences: Iterable[Sequence[str]], nbest: int = 1) -> Iterator[NBestLists]:
+        """The same as arrays, for one run of consecutive sentences after another."""
+        if nbest < 1:
+            raise UserError(f"nbest must be at least 1, not {nbest}")
+        budget = _BATCH_WORDS // max(1, nbest // 25)
+        if self._in_search:
+            budget = min(budget, _PLUGIN_BATCH_HYPOTHESES // (self.settings.beam or 1000))
+        batch: list[Sequence[str]] = []
+        words = 0
+        for number, sentence in enumerate(sentences, 1):
+            check_lengths([sentence], first_line=number)
+            batch.append(sentence)
+            words += len(sentence) + 1
+            if words >= budget and len(batch) >= self._runtime.threads:
+                yield self._search(batch, nbest)
+                batch, words = [], 0
+        if batch:
+            yield self._search(batch, nbest)
+
+    def _search(self, sentences: list[Sequence[str]], nbest: int) -> NBestLists:
+        with self._lock:
+            native = _native.Batch(self._engine, sentences, self._runtime.threads)
+            source = Text.of(sentences)
+            weights = {name: self._weights[at] for name, at in self.layout.columns.items()}
+            # A list of fixed length is rescored, so the best translation does not depend on nbest.
+            count = self.settings.rescore if self._replayed else nbest
+            plugins = None
+            if self._in_search:
+                everything = _describe(native, np.arange(native.collect_options()))
+                plugins = PluginSearch(native, Batch(source, everything), self._in_search, weights)
+            results = plugins.run(count) if plugins else native.search(count)
+            list_offsets, totals, standard_values, option_rows, arcs = results
+
+            options = Ragged(*option_rows)
+            used, renumbered = np.unique(options.values, return_inverse=True)
+            batch = Batch(source, _describe(native, used))
+            derivations = Derivations(
+                Ragged(totals, list_offsets).rows, options.with_values(renumbered)
+            )
+            features = np.zeros((len(totals), self.layout.size))
+            self._standard.fill(features, standard_values)
+            for name, columns in self.layout.columns.items():
+                if plugins and name in self._in_search:
+                    features[:, columns] = plugins.scores_of(name, options, arcs)
+                if name in self._replayed:
+                    scores = replay(self._replayed[name], batch, derivations)
+                    totals += ((scores - features[:, columns]) * weights[name]).sum(axis=1)
+                    features[:, columns] = scores
+        lists = NBestLists(batch, derivations, self.layout, features, totals)
+        return lists.best(nbest) if self._replayed else lists
+
+
+class LineTooLong(UserError):
+    def __init__(self, place: str, line: int, words: int) -> None:
+        super().__init__(
+            f"{place}line {line} has {words:,} words, and the limit is {MAX_SENTENCE_WORDS:,}; "
+            "split it into sentences"
+        )
+        self.line, self.words = line, words
+
+
+def check_lengths(sentences: Iterable[Sequence[str]], place: str = "", first_line: int = 1) -> None:
+    for line, sentence in enumerate(sentences, first_line):
+        if len(sentence) > MAX_SENTENCE_WORDS:
+            raise LineTooLong(place, line, len(sentence))
+
+
+def _describe(native: _native.Batch, options: Array) -> Options:
+    sentence, start, stop, copied, target, source_links, target_links = native.describe(options)
+    return Options(
+        sentence,
+        start,
+        stop,
+        copied.view(bool),
+        Text(native.target_words(), Ragged(*target)),
+        Ragged(*source_links),
+        Ragged(*target_links),
+    )

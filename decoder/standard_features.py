@@ -1,0 +1,58 @@
+"""The features that native code scores, and their places in a model's feature vector."""
+
+import numpy as np
+
+from decoder import _native
+from decoder.config import NGRAM_TYPE, STANDARD_TYPES, SearchSettings
+from decoder.errors import UserError
+from decoder.layout import Layout
+from decoder.model import Model
+from decoder.ngram import NgramModel
+from decoder.phrase_table import PhraseTable
+from decoder.ragged import Array
+
+
+def check_weight_count(model: Model, name: str, expected: int) -> None:
+    found = len(model.config.features[name].weights)
+    if found != expected:
+        raise UserError(f"{model.place_of(name)}: '{name}' needs {expected} weights, not {found}")
+
+
+class StandardFeatures:
+    def __init__(self, model: Model, layout: Layout) -> None:
+        self.table = PhraseTable.open(model.folder_of(str(model.name_of("phrase_table"))))
+        lm_names = [
+            name for name, entry in model.config.features.items() if entry.type == NGRAM_TYPE
+        ]
+        self.lms = tuple(NgramModel.open(model.folder_of(name)) for name in lm_names)
+        names = [*map(model.name_of, STANDARD_TYPES), *lm_names]
+        widths = [self.table.scores.shape[1], self.table.reordering.shape[1]]
+        widths += [1] * (len(names) - len(widths))
+        # For each native score, its column in the model's vector; -1 if the model leaves it out.
+        columns: list[int] = []
+        for name, width in zip(names, widths, strict=True):
+            if name is not None:
+                check_weight_count(model, name, width)
+            columns += range(layout.size)[layout.columns[name]] if name else [-1] * width
+        self._columns = np.array(columns)
+        self._used = self._columns >= 0
+
+        self.tunable = np.ones(layout.size, bool)
+        if unknown_word := model.name_of("unknown_word"):
+            self.tunable[layout.columns[unknown_word]] = False
+
+    def engine(self, weights: Array, settings: SearchSettings) -> _native.Engine:
+        return _native.Engine(
+            self.table,
+            self.lms,
+            np.where(self._used, weights[self._columns], 0).tolist(),
+            settings.beam,
+            settings.proposals,
+            settings.distortion_limit,
+            settings.table_limit,
+            float(np.abs(weights[self.tunable]).sum()) or 1.0,
+        )
+
+    def fill(self, features: Array, native_values: Array) -> None:
+        values = native_values.reshape(len(features), len(self._columns))
+        features[:, self._columns[self._used]] = values[:, self._used]

@@ -1,0 +1,77 @@
+"""Words and their ids."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+
+from decoder.ragged import Ragged, offsets_of
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Words as UTF-8. Stored ones are sorted, so the kernels search them where they lie on disk."""
+
+    spellings: Ragged
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> Self:
+        encoded = [word.encode() for word in words]
+        values = np.frombuffer(b"".join(encoded), np.uint8)
+        return cls(Ragged(values, offsets_of(list(map(len, encoded)))))
+
+    def __len__(self) -> int:
+        return len(self.spellings)
+
+    def words(self) -> list[str]:
+        text, offsets = self.spellings.values.tobytes(), self.spellings.offsets.tolist()
+        return [
+            text[start:stop].decode() for start, stop in zip(offsets, offsets[1:], strict=False)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Sentences as ids into `words`."""
+
+    words: Sequence[str]
+    ids: Ragged
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]]) -> Self:
+        """Number the words in sorted order. The sentences are read once and not kept."""
+        first_seen = _Numbering()
+        lengths: list[int] = []
+
+        def measured(sentence: Sequence[str]) -> Sequence[str]:
+            lengths.append(len(sentence))
+            return sentence
+
+        tokens = chain.from_iterable(map(measured, sentences))
+        ids = np.fromiter(map(first_seen.__getitem__, tokens), np.int32)
+        words = sorted(first_seen)
+        ranks = np.empty(len(words), np.int32)
+        ranks[[first_seen[word] for word in words]] = np.arange(len(words))
+        return cls(words, Ragged(ranks[ids], offsets_of(lengths)))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, sentences: np.ndarray) -> "Text":
+        return Text(self.words, self.ids.take(sentences))
+
+    def renumbered(self, ids: dict[str, int], unknown: int) -> Ragged:
+        """The sentences in another vocabulary."""
+        mapping = np.array([ids.get(word, unknown) for word in self.words], np.int32)
+        return self.ids.with_values(mapping[self.ids.values])
+
+    def sentences(self) -> list[list[str]]:
+        return self.ids.with_values(np.array(self.words, object)[self.ids.values]).tolist()
+
+
+class _Numbering(dict[str, int]):
+    def __missing__(self, word: str) -> int:
+        self[word] = number = len(self)
+        return number
