@@ -1,0 +1,80 @@
+"""Building and using phrase-based translation systems.
+
+The names in `__all__` are public; the modules behind them are not. Each loads on first use, so
+that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from decoder.errors import UserError
+    from smt.alignment.aligning import align
+    from smt.alignment.protocol import Aligner, Predictions
+    from smt.evaluation import evaluate
+    from smt.extraction.extracting import extract
+    from smt.links import Links
+    from smt.lm.training import train_lm
+    from smt.moses.exporting import export_moses
+    from smt.moses.importing import import_moses
+    from smt.pipeline.running import run
+    from smt.progress_bars import progress
+    from smt.submodels import SubModel, add
+    from smt.text.preparing import prepare
+    from smt.training import Trainer, TrainingJob, train
+    from smt.translator import Translation, Translator
+    from smt.tuning.tuning import tune
+
+_MODULES = {
+    "decoder.errors": ["UserError"],
+    "smt.alignment.aligning": ["align"],
+    "smt.alignment.protocol": ["Aligner", "Predictions"],
+    "smt.evaluation": ["evaluate"],
+    "smt.extraction.extracting": ["extract"],
+    "smt.links": ["Links"],
+    "smt.lm.training": ["train_lm"],
+    "smt.moses.exporting": ["export_moses"],
+    "smt.moses.importing": ["import_moses"],
+    "smt.pipeline.running": ["run"],
+    "smt.progress_bars": ["progress"],
+    "smt.submodels": ["SubModel", "add"],
+    "smt.text.preparing": ["prepare"],
+    "smt.training": ["Trainer", "TrainingJob", "train"],
+    "smt.translator": ["Translation", "Translator"],
+    "smt.tuning.tuning": ["tune"],
+}
+
+__all__ = [
+    "Aligner",
+    "Links",
+    "Predictions",
+    "SubModel",
+    "Trainer",
+    "TrainingJob",
+    "Translation",
+    "Translator",
+    "UserError",
+    "add",
+    "align",
+    "evaluate",
+    "export_moses",
+    "extract",
+    "import_moses",
+    "prepare",
+    "progress",
+    "run",
+    "train",
+    "train_lm",
+    "tune",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module 'smt' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,3 @@
+from smt.cli.main import main
+
+main()

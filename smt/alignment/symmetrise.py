@@ -1,0 +1,50 @@
+"""One set of links from an aligner's two directions."""
+
+from typing import Literal
+
+import numpy as np
+
+from decoder.errors import UserError
+from decoder.ragged import Ragged
+from smt.alignment import _native
+from smt.alignment.protocol import Predictions
+from smt.links import Links
+
+Symmetrisation = Literal[
+    "posterior",
+    "intersection",
+    "union",
+    "grow-diag",
+    "grow-diag-final",
+    "grow-diag-final-and",
+    "forward",
+    "reverse",
+]
+
+# Whether to grow, and how many of a link's two words must be unaligned for it to join at the end.
+_HEURISTICS = {
+    "intersection": (False, 3),
+    "union": (False, 0),
+    "grow-diag": (True, 3),
+    "grow-diag-final": (True, 1),
+    "grow-diag-final-and": (True, 2),
+}
+
+
+def symmetrise(predictions: Predictions, method: Symmetrisation) -> Links:
+    if method == "posterior":
+        if predictions.posterior is None:
+            raise UserError("this aligner gives no posteriors; choose another symmetrisation")
+        return predictions.posterior
+    forward = _checked(predictions.forward, predictions.reverse, silence=method == "reverse")
+    reverse = _checked(predictions.reverse, predictions.forward, silence=method == "forward")
+    source, target = _native.symmetrise(
+        forward, reverse, *_HEURISTICS.get(method, _HEURISTICS["union"])
+    )
+    return Links(Ragged(*source), Ragged(*target))
+
+
+def _checked(positions: Ragged, other_side: Ragged, *, silence: bool) -> Ragged:
+    if (positions.values >= other_side.lengths[positions.rows]).any():
+        raise ValueError("the aligner linked a word to a position outside its sentence")
+    return positions.with_values(np.where(silence, -1, positions.values).astype(np.int32))

@@ -1,0 +1,1 @@
+"""The `smt` command. Each subcommand is a thin call into a public function."""

@@ -1,0 +1,206 @@
+"""Commands that make a model or its parts."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import smt
+from smt.cli.options import (
+    AddTo,
+    Device,
+    Encoding,
+    Mode,
+    ModelFolder,
+    Name,
+    NewModel,
+    References,
+    Seed,
+    Source,
+    Target,
+    Threads,
+)
+
+
+def run(
+    experiment: Annotated[Path, Argument(help="The experiment file, in YAML.")],
+    threads: Threads = None,
+    device: Device = "auto",
+) -> None:
+    """Train, tune and test a system. Finished steps are reused."""
+    from smt.pipeline.report import text_report
+
+    print(text_report(smt.run(experiment, threads=threads, device=device)))
+
+
+def prepare(
+    source: Source,
+    target: Target,
+    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
+    languages: Annotated[tuple[str, str] | None, Option(help="Two codes, as in: de en.")] = None,
+    tokenizer: Annotated[Literal["words", "none"], Option(help="none: only clean.")] = "words",
+    max_words: Annotated[
+        int | None, Option(help="Leave out longer pairs.", show_default="100")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Clean, tokenise and truecase a corpus."""
+    smt.prepare(
+        source,
+        target,
+        output,
+        languages=languages,
+        tokenizer=tokenizer,
+        max_words=max_words,
+        encoding=encoding,
+    )
+
+
+def align(
+    source: Source,
+    target: Target,
+    output: Annotated[Path, Option("--output", "-o", help="The file of links to write.")],
+    method: Annotated[str | None, Option(help="An installed aligner.", show_default="hmm")] = None,
+    symmetrisation: Annotated[
+        str | None,
+        Option(
+            help="posterior, intersection, union, grow-diag, grow-diag-final, "
+            "grow-diag-final-and, forward or reverse.",
+            show_default="the aligner's own",
+        ),
+    ] = None,
+    save_model: Annotated[Path | None, Option(help="Keep the aligner in this folder.")] = None,
+    model: Annotated[Path | None, Option(help="Use a saved aligner instead of training.")] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "auto",
+    seed: Seed = 1,
+    *,
+    options: dict[str, Any] | None = None,
+) -> None:
+    """Link the words of a tokenised corpus."""
+    smt.align(**locals())
+
+
+def extract(
+    source: Source,
+    target: Target,
+    links: Annotated[
+        Path, Argument(metavar="LINKS", help="Word links: i-j, from 0, source first.")
+    ],
+    output: NewModel,
+    smoothing: Annotated[
+        Literal["none", "good-turing", "kneser-ney"] | None, Option(show_default="good-turing")
+    ] = None,
+    reordering: Annotated[
+        Literal["wbe-msd", "hier-msd", "hier-mslr", "none"] | None, Option(show_default="wbe-msd")
+    ] = None,
+    max_length: Annotated[int | None, Option(help="Words in a phrase.", show_default="7")] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Make a model with the phrase table of an aligned corpus."""
+    smt.extract(**locals())
+
+
+def train_lm(
+    target: Annotated[list[Path], Option(help="Tokenised text; may be repeated.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="The ARPA file to write.")] = None,
+    order: Annotated[int | None, Option(help="The longest n-gram.", show_default="5")] = None,
+    model: AddTo = None,
+    name: Name = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """An n-gram LM, by interpolated modified Kneser-Ney."""
+    smt.train_lm(target, output, order=order, model=model, name=name, encoding=encoding)
+
+
+def train_command(kind: str) -> Callable[..., None]:
+    def train(
+        source: Annotated[Path | None, Option(help="Tokenised source text.")] = None,
+        target: Annotated[Path | None, Option(help="Tokenised target text.")] = None,
+        links: Annotated[Path | None, Option(help="Word links of the two.")] = None,
+        output: Annotated[
+            Path | None, Option("--output", "-o", help="The folder to write.")
+        ] = None,
+        model: AddTo = None,
+        name: Name = None,
+        mode: Mode = None,
+        encoding: Encoding = "utf-8",
+        threads: Threads = None,
+        device: Device = "auto",
+        seed: Seed = 1,
+        *,
+        options: dict[str, Any] | None = None,
+    ) -> None:
+        smt.train(
+            kind,
+            source=source,
+            target=target,
+            links=links,
+            output=output,
+            model=model,
+            name=name,
+            mode=mode,
+            options=options,
+            encoding=encoding,
+            threads=threads,
+            device=device,
+            seed=seed,
+        )
+
+    return train
+
+
+def add(
+    model: ModelFolder,
+    path: Annotated[
+        Path, Argument(help="A sub-model, ARPA file, KenLM binary or prepared folder.")
+    ],
+    name: Name = None,
+    mode: Mode = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Join a sub-model to a model. Tune the model afterwards."""
+    smt.add(model, path, name=name, mode=mode, encoding=encoding)
+
+
+def tune(
+    model: ModelFolder,
+    source: Source,
+    references: References,
+    method: Annotated[Literal["mert"], Option(help="The optimiser.")] = "mert",
+    combiner: Annotated[Literal["linear"], Option(help="How features combine.")] = "linear",
+    rounds: Annotated[int | None, Option(help="The most rounds.", show_default="12")] = None,
+    nbest: Annotated[int | None, Option(help="List length per round.", show_default="100")] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "auto",
+    seed: Seed = 1,
+) -> None:
+    """Choose the model's weights on a development set."""
+    result = smt.tune(**locals())
+    print(f"BLEU on the tuning set: {result.history[0]:.2f} before, {result.bleu:.2f} after")
+
+
+def import_moses(
+    ini: Annotated[Path, Argument(metavar="MOSES.INI", help="A phrase-based Moses system.")],
+    output: NewModel,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Make a model from a Moses system."""
+    smt.import_moses(ini, output, encoding=encoding)
+
+
+def export_moses(
+    model: ModelFolder,
+    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
+    threads: Threads = None,
+) -> None:
+    """Write a model as a Moses system."""
+    smt.export_moses(model, output)

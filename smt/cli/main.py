@@ -1,0 +1,101 @@
+"""Assembling the commands, and turning mistakes into messages."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+import smt
+from smt.cli import build_commands as build
+from smt.cli import use_commands as use
+from smt.cli.plugin_flags import with_flags
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"hybrid-smt {version('hybrid-smt')}")
+        raise Exit
+
+
+def _root(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Phrase-based translation with neural features inside the search."""
+
+
+def _new_app(description: str | None = None) -> Typer:
+    return Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+
+def _train_app(arguments: Sequence[str]) -> Typer:
+    app = _new_app("Train a language model or another sub-model.")
+    app.command("lm")(build.train_lm)
+    if arguments[:1] == ["train"] and arguments[1:2] != ["lm"]:
+        from decoder.plugins import load_plugin, plugin_names
+
+        named = [kind for kind in arguments[1:2] if not kind.startswith("-")]
+        for kind in named or plugin_names("trainer"):
+            trainer = load_plugin("trainer", kind)
+            command = with_flags(build.train_command(kind), {kind: trainer.Options})
+            app.command(kind, help=trainer.__doc__)(command)
+    return app
+
+
+def _build_app(arguments: Sequence[str]) -> Typer:
+    """Plugins are imported only for the commands that show their options."""
+    aligners = {}
+    if arguments[:1] == ["align"]:
+        from decoder.plugins import load_plugin, plugin_names
+
+        aligners = {name: load_plugin("aligner", name).Options for name in plugin_names("aligner")}
+    app = _new_app()
+    app.callback()(_root)
+    app.command()(build.run)
+    app.command()(use.decode)
+    app.command()(use.evaluate)
+    app.command()(build.prepare)
+    app.command("align")(with_flags(build.align, aligners))
+    app.command()(build.extract)
+    app.add_typer(_train_app(arguments), name="train")
+    app.command()(build.add)
+    app.command()(build.tune)
+    app.command("import")(build.import_moses)
+    app.command("export")(build.export_moses)
+    return app
+
+
+class _CurrentStderr(logging.Handler):
+    """Looks the stream up for each record, because a progress bar swaps it while it is shown."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def main() -> None:
+    # Nothing here multiplies large matrices in numpy, whose idle BLAS threads would spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(level=logging.INFO, handlers=[_CurrentStderr()])
+    try:
+        _build_app(sys.argv[1:])(prog_name="smt")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"error: {place}{error.strerror or error}")
+    except Exception as error:
+        # Checked here, not named above, so that --help never imports the toolkit.
+        if not isinstance(error, smt.UserError):
+            raise
+        sys.exit(f"error: {error}")

@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Threads = Annotated[
+    int | None, Option(min=1, help="Threads to use.", show_default="the usable cores")
+]
+Seed = Annotated[int, Option(min=0, help="Seed of the random numbers.")]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where networks run.")]
+Encoding = Annotated[str, Option(help="Encoding of the input. Output is always UTF-8.")]
+Name = Annotated[
+    str | None, Option(help="The feature's name in the model; it replaces any of that name.")
+]
+Mode = Annotated[
+    Literal["search", "rescore"] | None, Option(help="Score during search, or on the n-best list.")
+]
+AddTo = Annotated[Path | None, Option("--model", help="Add the result to this model.")]
+
+ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A model folder.")]
+Source = Annotated[Path, Argument(metavar="SRC", help="Source text, a sentence on each line.")]
+Target = Annotated[Path, Argument(metavar="TGT", help="Its translation, line by line.")]
+References = Annotated[list[Path], Argument(metavar="REF...", help="Reference translations.")]
+NewModel = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]

@@ -1,0 +1,104 @@
+"""Reading parallel text, and deciding which pairs are fit to train on."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+import numpy as np
+
+from decoder.errors import UserError
+from decoder.lines import StrPath, read_lines
+from decoder.ragged import Array
+from decoder.vocabulary import Text
+from smt.links import Links
+
+logger = logging.getLogger(__name__)
+
+MAX_TRAINING_WORDS = 400
+MAX_LENGTH_RATIO = 9
+
+
+def as_paths(files: StrPath | Sequence[StrPath]) -> list[StrPath]:
+    if isinstance(files, str | PathLike):
+        return [files]
+    if not files:
+        raise UserError("no file was named; give at least one")
+    return list(files)
+
+
+def read_parallel(paths: Sequence[StrPath], encoding: str = "utf-8") -> list[list[str]]:
+    """The lines of files that correspond line by line."""
+    sides = [read_lines(path, encoding) for path in paths]
+    shortest = min(map(len, sides))
+    if any(line.strip() for lines in sides for line in lines[shortest:]) or not shortest:
+        counts = " and ".join(
+            f"{path} has {len(lines):,} lines" for path, lines in zip(paths, sides, strict=True)
+        )
+        remedy = "they must match line by line" if any(sides) else "give files that hold text"
+        raise UserError(f"{counts}; {remedy}")
+    return [lines[:shortest] for lines in sides]
+
+
+def text_of(lines: Sequence[str]) -> Text:
+    return Text.of(map(str.split, lines))
+
+
+def usable_pairs(
+    source_lengths: Array, target_lengths: Array, max_words: int = MAX_TRAINING_WORDS
+) -> Array:
+    """The indices of the pairs to train on. The others are counted in the log."""
+    shorter = np.minimum(source_lengths, target_lengths)
+    longer = np.maximum(source_lengths, target_lengths)
+    faults = {
+        "with an empty side": shorter == 0,
+        f"longer than {max_words} words": longer > max_words,
+        f"with one side over {MAX_LENGTH_RATIO} times the other": longer
+        > MAX_LENGTH_RATIO * shorter,
+    }
+    usable = np.ones(len(shorter), bool)
+    reasons = []
+    for fault, has_it in faults.items():
+        if count := np.count_nonzero(usable & has_it):
+            reasons.append(f"{count:,} {fault}")
+        usable &= ~has_it
+    if not usable.any():
+        raise UserError(f"the corpus has no pair to train on: {', '.join(reasons)}")
+    if reasons:
+        logger.warning("Left out of %s pairs: %s", f"{len(usable):,}", ", ".join(reasons))
+    return np.flatnonzero(usable)
+
+
+def read_usable(source: StrPath, target: StrPath, encoding: str) -> tuple[Text, Text]:
+    sources, targets = map(text_of, read_parallel([source, target], encoding))
+    kept = usable_pairs(sources.ids.lengths, targets.ids.lengths)
+    return sources.take(kept), targets.take(kept)
+
+
+def read_monolingual(paths: Sequence[StrPath], encoding: str = "utf-8") -> Text:
+    """The lines that are not blank."""
+    lines = (line for path in paths for line in read_lines(path, encoding))
+    text = Text.of(filter(None, map(str.split, lines)))
+    if not len(text):
+        raise UserError(f"{', '.join(map(str, paths))}: no text; give a sentence on each line")
+    return text
+
+
+@dataclass(frozen=True, eq=False)
+class AlignedCorpus:
+    source: Text
+    target: Text
+    links: Links
+
+    @classmethod
+    def read(
+        cls, source: StrPath, target: StrPath, links: StrPath, encoding: str = "utf-8"
+    ) -> "AlignedCorpus":
+        """The usable pairs of a tokenised corpus."""
+        sides = [text_of(lines) for lines in read_parallel([source, target], encoding)]
+        all_links = Links.read(links, sides[0], sides[1], encoding)
+        kept = usable_pairs(sides[0].ids.lengths, sides[1].ids.lengths)
+        corpus = cls(sides[0].take(kept), sides[1].take(kept), all_links.take(kept))
+        if not len(corpus.links.source.values):
+            raise UserError(f"{links} holds no links; make them with 'smt align'")
+        return corpus

@@ -1,0 +1,124 @@
+// The phrase pairs that agree with one sentence pair's links, and their orientations.
+#pragma once
+
+#include <algorithm>
+
+#include "reordering.h"
+#include "views.h"
+
+namespace smt {
+
+class SentencePair {
+ public:
+  void assign(int sources, int targets, View<int32_t> source_links, View<int32_t> target_links) {
+    sources_ = sources;
+    targets_ = targets;
+    cells_.assign((sources + 2) * (targets + 2), 0);
+    cell(-1, -1) = cell(sources, targets) = kLink;
+    source_links_before_.assign(sources + 1, 0);
+    reach_.assign(targets, {sources, 0, 0});
+    for (size_t link = 0; link < source_links.size; ++link) {
+      const int f = source_links[link], e = target_links[link];
+      cell(f, e) = kLink;
+      ++source_links_before_[f + 1];
+      reach_[e] = {std::min(reach_[e].start, f), std::max(reach_[e].stop, f + 1),
+                   reach_[e].links + 1};
+    }
+    for (int f = 0; f < sources; ++f) source_links_before_[f + 1] += source_links_before_[f];
+  }
+
+  // Calls visit(source span, target span).
+  template <class Visit>
+  void for_each_phrase_pair(int max_length, Visit visit) const {
+    for_each_block(max_length, [&](Span tight, Span loose, Span target) {
+      for (int start = std::max(loose.start, tight.stop - max_length); start <= tight.start;
+           ++start)
+        for (int stop = tight.stop; stop <= std::min(loose.stop, start + max_length); ++stop)
+          visit(Span{start, stop}, target);
+    });
+  }
+
+  // Records where blocks of any size end. The hierarchical orientations need it.
+  void mark_blocks() {
+    for_each_block(std::max(sources_, targets_), [&](Span tight, Span loose, Span target) {
+      for (int f = loose.start; f <= tight.start; ++f) cell(f, target.stop - 1) |= kBlockStart;
+      for (int f = tight.stop; f <= loose.stop; ++f) cell(f - 1, target.stop - 1) |= kBlockEnd;
+    });
+  }
+
+  Orientation backward(Span source, Span target) const {
+    const int e = target.start - 1;
+    if (const auto near = touching(source.start - 1, kBlockEnd, source.stop, kBlockStart, e);
+        near != kRight)
+      return near;
+    if (any(kBlockEnd, 0, source.start - 1, e)) return kRight;
+    return any(kBlockStart, source.stop + 1, sources_ - 1, e) ? kLeft : kRight;
+  }
+
+  // Like Moses, this looks at the blocks that end, not start, at the next target word, and both
+  // directions leave the last source word out of the search for a distant block.
+  Orientation forward(Span source, Span target) const {
+    const int e = target.stop;
+    if (const auto near = touching(source.stop, kBlockStart, source.start - 1, kBlockEnd, e);
+        near != kRight)
+      return near;
+    if (any(kBlockStart, source.stop + 1, sources_ - 1, e)) return kRight;
+    return any(kBlockEnd, 0, source.start - 1, e) ? kLeft : kRight;
+  }
+
+ private:
+  static constexpr uint8_t kLink = 1, kBlockStart = 2, kBlockEnd = 4;
+
+  struct Reach {
+    int start, stop, links;
+  };
+
+  uint8_t& cell(int f, int e) { return cells_[(e + 1) * (sources_ + 2) + f + 1]; }
+  bool has(uint8_t mark, int f, int e) const {
+    return cells_[(e + 1) * (sources_ + 2) + f + 1] & mark;
+  }
+  bool is_unaligned(int f) const { return source_links_before_[f + 1] == source_links_before_[f]; }
+
+  bool any(uint8_t mark, int start, int stop, int e) const {
+    for (int f = start; f < stop; ++f)
+      if (has(mark, f, e)) return true;
+    return false;
+  }
+
+  // kRight stands for neither monotone nor swap.
+  Orientation touching(int monotone, uint8_t monotone_mark, int swap, uint8_t swap_mark,
+                       int e) const {
+    const bool straight = has(kLink, monotone, e), crossed = has(kLink, swap, e);
+    if ((straight && !crossed) || has(monotone_mark, monotone, e)) return kMonotone;
+    if ((crossed && !straight) || has(swap_mark, swap, e)) return kSwap;
+    return kRight;
+  }
+
+  // Calls visit(tight, loose, target) for each target span whose links come from a source span,
+  // `tight`, that has no others. `loose` also takes in the unaligned words around it.
+  template <class Visit>
+  void for_each_block(int max_length, Visit visit) const {
+    for (int start = 0; start < targets_; ++start) {
+      Span tight{sources_, 0};
+      int links = 0;
+      for (int e = start; e < std::min(targets_, start + max_length); ++e) {
+        tight = {std::min(tight.start, reach_[e].start), std::max(tight.stop, reach_[e].stop)};
+        links += reach_[e].links;
+        if (links == 0 || tight.length() > max_length ||
+            links != source_links_before_[tight.stop] - source_links_before_[tight.start])
+          continue;
+        Span loose = tight;
+        while (loose.start > 0 && is_unaligned(loose.start - 1)) --loose.start;
+        while (loose.stop < sources_ && is_unaligned(loose.stop)) ++loose.stop;
+        visit(tight, loose, Span{start, e + 1});
+      }
+    }
+  }
+
+  int sources_ = 0, targets_ = 0;
+  std::vector<uint8_t> cells_;
+  std::vector<int> source_links_before_;
+  std::vector<Reach> reach_;
+};
+
+}  // namespace smt

@@ -1,0 +1,102 @@
+"""Writing a model as a Moses system."""
+
+import logging
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from decoder.atomic import write_lines, writing, writing_folder
+from decoder.config import NGRAM_TYPE, STANDARD_TYPES
+from decoder.errors import UserError
+from decoder.kenlm_feature import BINARY_FILE
+from decoder.lines import StrPath
+from decoder.model import Model
+from decoder.ngram import ESCAPED_MARKERS, NgramModel
+from decoder.phrase_table import PhraseTable
+from decoder.vocabulary import Vocabulary
+from smt.lm.arpa import arpa_blocks, ngrams_of
+from smt.moses.importing import TYPE_OF_KIND
+from smt.moses.tables import write_tables
+
+logger = logging.getLogger(__name__)
+
+_INI, _PHRASES, _REORDERING = "moses.ini", "phrase-table.gz", "reordering-table.gz"
+_HEADING = "# Exported by hybrid-smt. Run Moses from this folder."
+_LM_TYPES = (NGRAM_TYPE, "kenlm")
+_KIND_OF_TYPE = {kind: moses for moses, kind in TYPE_OF_KIND.items()} | dict.fromkeys(
+    _LM_TYPES, "KENLM"
+)
+
+
+def escape(word: str) -> str:
+    """Moses reads | as a factor mark, [x] as a non-terminal and <s> as a sentence boundary."""
+    if word.startswith("[") and word.endswith("]"):
+        word = f"&#91;{word[1:-1]}&#93;"
+    return ESCAPED_MARKERS.get(word, word).replace("|", "&#124;")
+
+
+def export_moses(model: StrPath, output: StrPath) -> None:
+    """Write `moses.ini`, `phrase-table.gz`, `reordering-table.gz` and `lm.arpa.gz`."""
+    opened = Model(model)
+    entries = opened.config.features
+    for name, entry in entries.items():
+        if entry.type not in (*STANDARD_TYPES, *_LM_TYPES) or entry.mode == "rescore":
+            raise UserError(
+                f"{opened.place_of(name)}: Moses cannot represent the feature '{name}'; "
+                "export a model without it"
+            )
+    ini = Path(output, _INI)
+    if ini.is_file() and not ini.read_bytes().startswith(_HEADING.encode()):
+        raise UserError(f"{output} holds another Moses system; choose another output folder")
+    table = PhraseTable.open(opened.folder_of(str(opened.name_of("phrase_table"))))
+    search = opened.config.search
+    features, weights = [], []
+    with writing_folder(output, _INI) as folder:
+        write_tables(_escaped(table), folder / _PHRASES, folder / _REORDERING)
+        lms = [name for name, entry in entries.items() if entry.type in _LM_TYPES]
+        for name, entry in entries.items():
+            kind = _KIND_OF_TYPE[entry.type]
+            moses_name, arguments = f"{kind}0", ""
+            scores = f"num-features={len(entry.weights)} input-factor=0 output-factor=0"
+            if entry.type == "phrase_table":
+                moses_name = "TranslationModel0"
+                arguments = f"{scores} table-limit={search.table_limit} path={_PHRASES}"
+            elif entry.type == "reordering":
+                arguments = f"{scores} type={table.reordering_model}-allff path={_REORDERING}"
+            elif name in lms:
+                moses_name = f"LM{lms.index(name)}"
+                arguments = _write_lm(opened, name, folder / f"lm{lms.index(name) or ''}")
+            features.append(f"{kind} name={moses_name} {arguments}".strip())
+            weights.append(f"{moses_name}= {' '.join(map(str, entry.weights))}")
+        sections = {
+            "input-factors": ["0"],
+            "mapping": ["0 T 0"],
+            "distortion-limit": [str(search.distortion_limit)],
+            "feature": features,
+            "weight": weights,
+        }
+        lines = [line for name, own in sections.items() for line in ("", f"[{name}]", *own)]
+        write_lines(folder / _INI, [_HEADING, *lines])
+    if opened.config.text.tokenizer != "none":
+        logger.warning("The exported system takes and gives text as 'smt prepare' writes it")
+
+
+def _escaped(table: PhraseTable) -> PhraseTable:
+    return replace(
+        table,
+        source_vocabulary=Vocabulary.of(map(escape, table.source_vocabulary.words())),
+        target_vocabulary=Vocabulary.of(map(escape, table.target_vocabulary.words())),
+    )
+
+
+def _write_lm(model: Model, name: str, stem: Path) -> str:
+    """Return the LM's arguments in moses.ini."""
+    if model.config.features[name].type != NGRAM_TYPE:
+        shutil.copyfile(model.folder_of(name) / BINARY_FILE, stem.with_suffix(".binary"))
+        return f"factor=0 path={stem.name}.binary"
+    lm = NgramModel.open(model.folder_of(name))
+    words = [word if word in ESCAPED_MARKERS else escape(word) for word in lm.vocabulary.words()]
+    with writing(stem.with_suffix(".arpa.gz")) as stream:
+        for block in arpa_blocks(words, ngrams_of(lm)):
+            stream.write(block)
+    return f"factor=0 order={lm.order} path={stem.name}.arpa.gz"

@@ -1,0 +1,139 @@
+"""Making a model from a Moses system."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from decoder.atomic import writing_folder
+from decoder.config import NGRAM_TYPE, STANDARD_TYPES, ModelConfig, SearchSettings
+from decoder.errors import UserError
+from decoder.lines import StrPath
+from decoder.model import CONFIG_FILE
+from decoder.phrase_table import ReorderingModel
+from smt.extraction.extracting import TABLE_FOLDER
+from smt.moses.ini import MosesFeature, number, read_ini
+from smt.moses.tables import read_tables
+from smt.submodels import describe, store_lm
+
+logger = logging.getLogger(__name__)
+
+TYPE_OF_KIND = {
+    "PhraseDictionaryMemory": "phrase_table",
+    "LexicalReordering": "reordering",
+    "Distortion": "distortion",
+    "WordPenalty": "word_penalty",
+    "PhrasePenalty": "phrase_penalty",
+    "UnknownWordPenalty": "unknown_word",
+    "KENLM": NGRAM_TYPE,
+    "SRILM": NGRAM_TYPE,
+}
+_FACTOR_ARGUMENTS = ("factor", "input-factor", "output-factor")
+_OTHER_ARGUMENTS = (
+    *("path", "num-features", "type", "table-limit"),
+    *("order", "lazyken", "load", "tuneable", "cache-size", "verbosity"),
+)
+_BINARY_TABLES = (
+    "PhraseDictionaryCompact",
+    "PhraseDictionaryOnDisk",
+    "PhraseDictionaryBinary",
+    "ProbingPT",
+)
+
+_Result = TypeVar("_Result")
+
+
+def import_moses(ini: StrPath, output: StrPath, *, encoding: str = "utf-8") -> None:
+    """Write a model folder that gives every derivation the score that Moses gives it."""
+    ini = Path(ini)
+    system = read_ini(ini, encoding)
+    only = _standard_features(ini, system.features)
+    table, reordering = only["phrase_table"], only.get("reordering")
+    reordering_source = None
+    if reordering:
+        model = _at(reordering, lambda: ReorderingModel.parse(reordering.arguments.get("type", "")))
+        reordering_source = (_locate(reordering, ini), model)
+    for feature in system.features:
+        _check_weights(feature, reordering_source[1].score_count if reordering_source else 0)
+    lm_files = {
+        f.name: _locate(f, ini) for f in system.features if TYPE_OF_KIND[f.kind] == NGRAM_TYPE
+    }
+    search = _at(
+        table,
+        lambda: SearchSettings().changed(table_limit=table.arguments.get("table-limit")),
+    ).changed(distortion_limit=system.distortion_limit)
+    entries = {
+        feature.name: {"type": TYPE_OF_KIND[feature.kind], "weights": feature.weights}
+        for feature in system.features
+    }
+    features = dict(ModelConfig.parse({"features": entries}, lambda _: str(ini)).features)
+
+    with writing_folder(output, CONFIG_FILE) as folder:
+        compiled = read_tables(_locate(table, ini), len(table.weights), reordering_source, encoding)
+        compiled.save(folder / TABLE_FOLDER)
+        features[table.name] = features[table.name].changed(path=TABLE_FOLDER)
+        for name, file in lm_files.items():
+            stored = folder / f"{name}-lm"
+            stored.mkdir()
+            store_lm(file, stored, encoding)
+            features[name] = features[name].changed(type=describe(stored).type, path=stored.name)
+        ModelConfig(features=features, search=search).save(folder / CONFIG_FILE)
+    logger.info("Imported %s phrase pairs", f"{len(compiled):,}")
+
+
+def _at(feature: MosesFeature, work: Callable[[], _Result]) -> _Result:
+    try:
+        return work()
+    except UserError as error:
+        raise UserError(f"{feature.place}: {error}") from None
+
+
+def _standard_features(ini: Path, features: list[MosesFeature]) -> dict[str, MosesFeature]:
+    """Refuse what cannot be represented; return the features of which there may be one."""
+    only: dict[str, MosesFeature] = {}
+    for feature in features:
+        if feature.kind not in TYPE_OF_KIND:
+            remedy = "remove it and its weights, then tune again"
+            if feature.kind in _BINARY_TABLES:
+                remedy = "name the text table that it was made from, as PhraseDictionaryMemory"
+            raise UserError(f"{feature.place}: {feature.kind} is not supported; {remedy}")
+        for key, value in feature.arguments.items():
+            is_default = (key, value) == ("oov-feature", "0") or (
+                key in _FACTOR_ARGUMENTS and value == "0"
+            )
+            if key not in _OTHER_ARGUMENTS and not is_default:
+                raise UserError(
+                    f"{feature.place}: {key}={value} of {feature.kind} is not supported"
+                )
+        kind = TYPE_OF_KIND[feature.kind]
+        if kind in STANDARD_TYPES and only.setdefault(kind, feature) is not feature:
+            raise UserError(f"{feature.place}: a second {feature.kind} is not supported; keep one")
+    if "phrase_table" not in only:
+        raise UserError(f"{ini} names no phrase table; add a PhraseDictionaryMemory")
+    return only
+
+
+def _check_weights(feature: MosesFeature, reordering_count: int) -> None:
+    if feature.kind == "UnknownWordPenalty" and not feature.weights:
+        feature.weights = [1.0]
+    expected = reordering_count if feature.kind == "LexicalReordering" else 1
+    if feature.kind == "PhraseDictionaryMemory":
+        declared = feature.arguments.get("num-features", str(len(feature.weights) or 1))
+        expected = int(number(int, declared, feature.place))
+    if len(feature.weights) != expected:
+        raise UserError(
+            f"{feature.place}: {feature.name} needs {expected} weights under [weight], "
+            f"and has {len(feature.weights)}"
+        )
+
+
+def _locate(feature: MosesFeature, ini: Path) -> Path:
+    """Moses resolves a path from where it runs, and tries it with and without `.gz`."""
+    written = feature.arguments.get("path")
+    if not written:
+        raise UserError(f"{feature.place}: {feature.name} needs path=FILE")
+    for base in (ini.parent, Path.cwd()):
+        for name in (written, f"{written}.gz", written.removesuffix(".gz")):
+            if (base / name).exists():
+                return base / name
+    raise UserError(f"{feature.place}: {written}: no such file; correct the path")

@@ -1,0 +1,1 @@
+"""The whole way from a corpus to a tested model."""

@@ -1,0 +1,251 @@
+"""Running an experiment."""
+
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from decoder.atomic import check_replaceable, locked, remove, write_lines, write_text
+from decoder.config import ModelConfig
+from decoder.errors import UserError
+from decoder.lines import StrPath, read_lines
+from decoder.model import CONFIG_FILE, Model
+from decoder.plugins import load_plugin
+from decoder.runtime import Device, thread_count
+from decoder.search import check_lengths
+from smt import submodels
+from smt.alignment.aligning import align
+from smt.evaluation import evaluate
+from smt.extraction.extracting import extract
+from smt.lm.training import train_lm
+from smt.pipeline.data import Corpus, read_corpus
+from smt.pipeline.experiment import ExperimentFile, FeatureRequest
+from smt.pipeline.report import html_report
+from smt.pipeline.steps import Step, Steps
+from smt.text import preparing
+from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER, Preparation
+from smt.text.processing import TextProcessor, Verbatim
+from smt.training import train
+from smt.translator import Translator
+from smt.tuning.tuning import tune
+
+_RESULTS_VERSION = 1
+_STEPS, _MODEL, _BASELINE = "steps", "model", "baseline"
+_LINKS, _LM_TEXT, _TEST_OUTPUT = "links.txt", "lm.txt", "test.out"
+_BLEU_TOKENIZERS = {
+    "zh": "zh",
+    "ja": "char",
+    "th": "char",
+    "lo": "char",
+    "km": "char",
+    "my": "char",
+}
+
+
+def run(
+    experiment: StrPath, *, threads: int | None = None, device: Device = "auto"
+) -> dict[str, Any]:
+    """Train, tune and test as the experiment file says. Returns what `results.json` holds."""
+    file = ExperimentFile(Path(experiment))
+    threads = thread_count(threads)
+    corpus = read_corpus(file)
+    output = file.resolve(file.settings.output)
+    _check_output(output)
+    (output / _STEPS).mkdir(parents=True, exist_ok=True)
+    with locked(output, wait=False):
+        return _Run(file, corpus, output, threads, device).run()
+
+
+def _check_output(output: Path) -> None:
+    if output.is_file():
+        raise UserError(f"{output} is a file; name a folder as the output")
+    ours = (_STEPS, _MODEL, _BASELINE, _TEST_OUTPUT, "results.json", "report.html")
+    if not (output / _STEPS).is_dir() and (taken := [n for n in ours if (output / n).exists()]):
+        raise UserError(f"{output / taken[0]} is not from 'smt run'; choose another output folder")
+    for name in (_MODEL, _BASELINE):
+        check_replaceable(output / name, CONFIG_FILE)
+
+
+class _Run:
+    def __init__(
+        self, file: ExperimentFile, corpus: Corpus, output: Path, threads: int, device: Device
+    ) -> None:
+        self._file, self._settings, self._corpus = file, file.settings, corpus
+        self._output, self._threads, self._device = output, threads, device
+        self._steps = Steps(output / _STEPS)
+
+    def run(self) -> dict[str, Any]:
+        self._prepared = prepared = self._prepare()
+        self._source, self._target = prepared.folder / SOURCE_TEXT, prepared.folder / TARGET_TEXT
+        self._links = self._align().folder / _LINKS
+        untuned = self._add_lm(self._extract())
+        systems = {_BASELINE: self._tune(_BASELINE, untuned, [])}
+        if self._file.features:
+            trained = [self._train(name, request) for name, request in self._file.features.items()]
+            systems["hybrid"] = self._tune("hybrid", systems[_BASELINE], trained)
+        tests = {name: self._test(name, tuned) for name, tuned in systems.items()}
+        return self._publish(systems, tests)
+
+    def _prepare(self) -> Step:
+        corpus = self._corpus
+        settings = Preparation(
+            languages=self._settings.languages,
+            tokenizer=self._settings.tokenizer,
+            max_words=self._settings.data.max_words,
+        )
+
+        def work(folder: Path) -> None:
+            preparing.prepare_lines(corpus.train, settings, folder)
+            text = TextProcessor(Verbatim(), Verbatim())
+            if settings.tokenizer != "none":
+                text = TextProcessor.open(folder / TEXT_FOLDER)
+            extra = (" ".join(text.target.split(line)) for line in corpus.monolingual)
+            write_lines(folder / _LM_TEXT, [*read_lines(folder / TARGET_TEXT), *extra])
+            for name, sides in (("dev", corpus.dev), ("test", corpus.test)):
+                check_lengths(map(text.source.split, sides[0]), f"the {name} source, ")
+                for lines, path in zip(sides, _set_files(folder, name, len(sides)), strict=True):
+                    write_lines(path, lines)
+
+        return self._steps.run("prepare", [settings.model_dump(), vars(corpus)], work)
+
+    def _align(self) -> Step:
+        chosen = self._settings.alignment.changed(options=self._file.aligner_options)
+        seed = self._settings.seed
+        return self._steps.run(
+            "align",
+            [self._source, self._target, chosen.model_dump(), seed],
+            lambda folder: align(
+                self._source,
+                self._target,
+                folder / _LINKS,
+                **dict(chosen),
+                threads=self._threads,
+                device=self._device,
+                seed=seed,
+            ),
+        )
+
+    def _extract(self) -> Step:
+        corpus, settings = (self._source, self._target, self._links), dict(self._settings.phrases)
+        return self._steps.run(
+            "extract",
+            [*corpus, settings],
+            lambda folder: extract(*corpus, folder / _MODEL, **settings, threads=self._threads),
+        )
+
+    def _add_lm(self, extracted: Step) -> Step:
+        text, order = self._prepared.folder / _LM_TEXT, self._settings.lm.order
+
+        def work(folder: Path) -> None:
+            with Model(extracted.folder / _MODEL).copying_to(folder / _MODEL) as model:
+                train_lm(text, order=order, model=model.folder)
+
+        return self._steps.run("lm", [extracted.key, text, order], work)
+
+    def _train(self, name: str, request: FeatureRequest) -> Step:
+        needs = load_plugin("trainer", request.type).needs
+        files: dict[str, Any] = {
+            "source": self._source,
+            "target": self._target,
+            "links": self._links,
+        }
+        if set(needs) == {"target"}:
+            files = {"target": self._prepared.folder / _LM_TEXT}
+        seed = self._settings.seed
+        return self._steps.run(
+            f"train-{name}",
+            [*files.values(), request.type, request.options, seed],
+            lambda folder: train(
+                request.type,
+                **files,
+                output=folder / _MODEL,
+                options=request.options,
+                threads=self._threads,
+                device=self._device,
+                seed=seed,
+            ),
+        )
+
+    def _tune(self, system: str, start: Step, trained: list[Step]) -> Step:
+        settings, prepared = self._settings, self._prepared.folder
+        source, *references = _set_files(prepared, "dev", len(self._corpus.dev))
+        added = list(zip(self._file.features.items(), trained, strict=False))
+
+        def with_search(config: ModelConfig) -> ModelConfig:
+            return config.changed(search=settings.search)
+
+        def work(folder: Path) -> dict[str, Any]:
+            with Model(start.folder / _MODEL).copying_to(folder / _MODEL) as model:
+                preparing.attach(model, prepared)
+                model.update(with_search)
+                for (name, request), step in added:
+                    submodels.join(model, step.folder / _MODEL, name, request.mode)
+                tuned = tune(
+                    model.folder,
+                    source,
+                    references,
+                    **dict(settings.tuning),
+                    threads=self._threads,
+                    device=self._device,
+                    seed=settings.seed,
+                )
+            return asdict(tuned)
+
+        options = settings.model_dump(
+            include={"languages", "tokenizer", "search", "tuning", "seed"}
+        )
+        features = [(request.mode, step.key) for (_, request), step in added]
+        inputs = [start.key, features, prepared / TEXT_FOLDER, source, *references, options]
+        return self._steps.run(f"tune-{system}", inputs, work)
+
+    def _test(self, system: str, tuned: Step) -> Step:
+        source, *references = _set_files(self._prepared.folder, "test", len(self._corpus.test))
+        language = self._settings.languages.target.lower().replace("_", "-").split("-")[0]
+        raw = self._settings.tokenizer != "none"
+        tokenize = _BLEU_TOKENIZERS.get(language, "13a") if raw else "none"
+
+        def work(folder: Path) -> dict[str, Any]:
+            translator = Translator(
+                tuned.folder / _MODEL, threads=self._threads, device=self._device
+            )
+            lines = read_lines(source)
+            started = time.perf_counter()
+            write_lines(folder / _TEST_OUTPUT, translator.translate(lines))
+            speed = sum(len(line.split()) for line in lines) / (time.perf_counter() - started)
+            scores = evaluate(folder / _TEST_OUTPUT, references, tokenize=tokenize)
+            return {
+                **{name: score.value for name, score in scores.items()},
+                "signatures": {name: score.signature for name, score in scores.items()},
+                "words_per_second": speed,
+            }
+
+        return self._steps.run(f"test-{system}", [tuned.key, source, *references], work)
+
+    def _publish(self, systems: dict[str, Step], tests: dict[str, Step]) -> dict[str, Any]:
+        final = list(systems)[-1]
+        if final == _BASELINE:
+            remove(self._output / _BASELINE)
+        for name, tuned in systems.items():
+            folder = self._output / (_MODEL if name == final else name)
+            with Model(tuned.folder / _MODEL).copying_to(folder):
+                pass
+        write_lines(self._output / _TEST_OUTPUT, read_lines(tests[final].folder / _TEST_OUTPUT))
+        results = {
+            "format": _RESULTS_VERSION,
+            "languages": dict(self._settings.languages),
+            "held_out": self._corpus.held_out,
+            "systems": {
+                name: {**tests[name].result, "tuning": tuned.result}
+                for name, tuned in systems.items()
+            },
+            "steps": {s.name: {"seconds": s.seconds, "reused": s.reused} for s in self._steps.done},
+        }
+        write_text(self._output / "results.json", json.dumps(results, indent=2) + "\n")
+        write_text(self._output / "report.html", html_report(results))
+        return results
+
+
+def _set_files(folder: Path, name: str, count: int) -> list[Path]:
+    """The source file of the dev or test set, and then its references."""
+    return [folder / f"{name}.source", *(folder / f"{name}.reference{n}" for n in range(1, count))]

@@ -1,0 +1,87 @@
+"""Portable sub-models, and joining them to a model."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from decoder.config import NGRAM_TYPE, FeatureEntry, FeatureName, Mode
+from decoder.errors import UserError
+from decoder.kenlm_feature import BINARY_FILE, is_kenlm_binary, load_kenlm
+from decoder.lines import StrPath
+from decoder.model import Model
+from decoder.ngram import NgramModel
+from decoder.plugins import load_plugin
+from decoder.settings import Settings, read_versioned
+from smt.text import preparing
+
+DESCRIPTION_FILE, _VERSION = "submodel.yaml", 1
+LM_NAME = "lm"
+_LM_WEIGHT = 0.1
+
+
+class SubModel(Settings):
+    """What a trainer has made."""
+
+    format: int = _VERSION
+    type: str  # The name of the feature's entry point.
+    weights: list[float] = Field(min_length=1)  # At which it joins a model; an n-gram LM has 0.1.
+    name: FeatureName | None = None
+    mode: Mode | None = None
+    options: dict[str, Any] | None = None  # Handed to the feature when it is loaded.
+
+
+def add(
+    model: StrPath,
+    path: StrPath,
+    *,
+    name: str | None = None,
+    mode: Mode | None = None,
+    encoding: str = "utf-8",
+) -> None:
+    """Join a sub-model, an ARPA file, a KenLM binary or a prepared corpus's text processing."""
+    opened, path = Model(model), Path(path)
+    if (path / preparing.DESCRIPTION_FILE).is_file():
+        preparing.attach(opened, path)
+    elif path.is_dir():
+        join(opened, path, name, mode)
+    else:
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=opened.folder) as scratch:
+            store_lm(path, Path(scratch), encoding)
+            join(opened, Path(scratch), name, mode)
+
+
+def store_lm(path: Path, folder: Path, encoding: str = "utf-8") -> None:
+    """Make `folder` a sub-model that holds an ARPA file or a KenLM binary."""
+    if not is_kenlm_binary(path):
+        return store_ngrams(NgramModel.from_arpa(path, encoding), folder)
+    load_kenlm(path)
+    shutil.copyfile(path, folder / BINARY_FILE)
+    return SubModel(type="kenlm", name=LM_NAME, weights=[_LM_WEIGHT]).save(
+        folder / DESCRIPTION_FILE
+    )
+
+
+def store_ngrams(lm: NgramModel, folder: Path) -> None:
+    lm.save(folder)
+    SubModel(type=NGRAM_TYPE, name=LM_NAME, weights=[_LM_WEIGHT]).save(folder / DESCRIPTION_FILE)
+
+
+def describe(folder: Path) -> SubModel:
+    if not (folder / DESCRIPTION_FILE).is_file():
+        raise UserError(f"{folder} is not a sub-model; make one with 'smt train KIND -o FOLDER'")
+    return read_versioned(folder / DESCRIPTION_FILE, SubModel, _VERSION)
+
+
+def join(model: Model, folder: Path, name: str | None = None, mode: Mode | None = None) -> None:
+    found = describe(folder).changed(name=name, mode=mode)
+    if found.type != NGRAM_TYPE:
+        load_plugin("feature", found.type)
+    elif found.mode == "rescore":
+        raise UserError("an n-gram LM is always scored in search; leave out the mode")
+    entry = FeatureEntry(
+        type=found.type, weights=found.weights, mode=found.mode, options=found.options
+    )
+    model.add_feature(found.name or found.type, entry, folder)

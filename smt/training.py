@@ -1,0 +1,121 @@
+"""Training sub-models through the plugins of the entry-point group `hybrid_smt.trainers`."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from decoder.atomic import check_replaceable, remove, writing_folder
+from decoder.config import Mode
+from decoder.errors import UserError
+from decoder.fingerprint import fingerprint
+from decoder.lines import StrPath
+from decoder.model import Model
+from decoder.plugins import load_plugin
+from decoder.runtime import Device, Runtime, thread_count
+from decoder.settings import Settings
+from decoder.vocabulary import Text
+from smt.corpus import AlignedCorpus, read_monolingual, read_usable
+from smt.links import Links
+from smt.submodels import DESCRIPTION_FILE, SubModel, join
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingJob:
+    source: Text | None  # None, as is `links`, unless the trainer needs it.
+    target: Text
+    links: Links | None
+    folder: Path  # Empty; the trainer writes its files here.
+    checkpoints: Path  # A folder that a rerun with the same data and options finds again.
+    runtime: Runtime
+
+
+class Trainer(Protocol):
+    """Built with no arguments. `options` is an instance of the class's own `Options`."""
+
+    Options: ClassVar[type[Settings]]
+    needs: ClassVar[Sequence[str]]  # Of "source", "target" and "links".
+
+    def train(self, job: TrainingJob, options: Any) -> SubModel: ...
+
+
+def train(
+    kind: str,
+    *,
+    source: StrPath | None = None,
+    target: StrPath | None = None,
+    links: StrPath | None = None,
+    output: StrPath | None = None,
+    model: StrPath | None = None,
+    name: str | None = None,
+    mode: Mode | None = None,
+    options: Mapping[str, Any] | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    device: Device = "auto",
+    seed: int = 1,
+) -> None:
+    """Train on tokenised text; write the sub-model to `output`, add it to `model`, or both."""
+    trainer: Trainer = load_plugin("trainer", kind)()
+    chosen = trainer.Options.parse(options or {})
+    runtime = Runtime(thread_count(threads), device, seed)
+    SubModel.parse({"type": kind, "weights": [0], "name": name, "mode": mode})
+    receiver = check_destinations(output, model)
+    if output:
+        check_replaceable(output, DESCRIPTION_FILE)
+    data = _read(kind, trainer.needs, source, target, links, encoding)
+
+    home = Path(output).resolve() if output else Path(str(model), name or kind)
+    checkpoints = home.with_name(f".checkpoints-{home.name}")
+    own_checkpoints = checkpoints / _identify(data, kind, chosen.model_dump(mode="json"), seed)
+    own_checkpoints.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(output or Path(scratch, kind))
+        with writing_folder(folder, DESCRIPTION_FILE) as draft:
+            made = trainer.train(TrainingJob(*data, draft, own_checkpoints, runtime), chosen)
+            made.changed(name=name or made.name or kind, mode=mode).save(draft / DESCRIPTION_FILE)
+        if receiver:
+            join(receiver, folder)
+    remove(checkpoints)
+
+
+def check_destinations(output: StrPath | None, model: StrPath | None) -> Model | None:
+    if not output and not model:
+        raise UserError("the result would go nowhere; give -o, --model or both")
+    return Model(model) if model else None
+
+
+_Data = tuple[Text | None, Text, Links | None]
+
+
+def _read(
+    kind: str,
+    needs: Sequence[str],
+    source: StrPath | None,
+    target: StrPath | None,
+    links: StrPath | None,
+    encoding: str,
+) -> _Data:
+    def required(flag: str, path: StrPath | None) -> StrPath:
+        if path is None:
+            raise UserError(f"training {kind} needs --{flag}")
+        return path
+
+    target = required("target", target)
+    if "links" in needs:
+        corpus = AlignedCorpus.read(
+            required("source", source), target, required("links", links), encoding
+        )
+        return corpus.source, corpus.target, corpus.links
+    if "source" in needs:
+        return *read_usable(required("source", source), target, encoding), None
+    return None, read_monolingual([target], encoding), None
+
+
+def _identify(data: _Data, *settings: object) -> str:
+    source, target, links = data
+    texts = [text for text in (source, target) if text is not None]
+    rows = [text.ids for text in texts] + ([links.source, links.target] if links else [])
+    arrays = [array for ragged in rows for array in (ragged.values, ragged.offsets)]
+    return fingerprint(*settings, *(text.words for text in texts), *arrays)[:16]

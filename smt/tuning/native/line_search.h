@@ -1,0 +1,155 @@
+// The exact line search of minimum error rate training (Och 2003).
+//
+// Along a direction, each hypothesis's score is a line. A sentence's best hypothesis changes only
+// at the corners of the lines' upper envelope, so BLEU is constant between corners. The envelope
+// is found by splitting, as in Quickhull, which discards most lines without sorting any.
+#pragma once
+
+#include <algorithm>
+
+#include "bleu.h"
+#include "parallel.h"
+
+namespace smt {
+
+struct Pool {
+  View<float> features;  // A row for each feature, a column for each hypothesis.
+  View<int64_t> offsets;
+  View<int32_t> statistics;
+
+  size_t size() const { return offsets[offsets.size - 1]; }
+};
+
+SMT_VECTORISED
+static void add_scaled(float* __restrict out, const float* values, float scale, size_t count) {
+  for (size_t at = 0; at < count; ++at) out[at] += scale * values[at];
+}
+
+// The first of the highest lines at x. Scores are compared as integers, which vectorises.
+SMT_VECTORISED
+static size_t highest_at(const float* intercepts, const float* slopes, float x, size_t count) {
+  int64_t best = INT64_MIN;
+  for (size_t at = 0; at < count; ++at) {
+    const float score = intercepts[at] + x * slopes[at] + 0.0f;
+    int32_t bits;
+    __builtin_memcpy(&bits, &score, sizeof bits);
+    const int32_t ordered = bits ^ ((bits >> 31) & INT32_MAX);
+    best = std::max(best,
+                    int64_t{ordered} * (int64_t{1} << 32) + static_cast<int64_t>(UINT32_MAX - at));
+  }
+  return UINT32_MAX - static_cast<uint32_t>(best);
+}
+
+class LineSearch {
+ public:
+  explicit LineSearch(Pool pool) : pool_(pool), intercepts_(pool.size()), slopes_(pool.size()) {}
+
+  // Makes `weights` the origin of later searches, and returns their BLEU.
+  double move_to(View<double> weights) {
+    BleuTotals totals{};
+    for_each_list([&](size_t first, size_t count) {
+      project(weights, first, count, intercepts_);
+      add(totals, first + highest_at(&intercepts_[first], &slopes_[first], 0, count), 1);
+    });
+    return bleu(totals);
+  }
+
+  // Moves the origin along the direction of the last search.
+  void advance(float step) { add_scaled(intercepts_.data(), slopes_.data(), step, pool_.size()); }
+
+  // The middle of the best interval of steps within `radius`, and its BLEU.
+  std::pair<double, double> best_step(View<double> direction, float radius) {
+    BleuTotals totals{};
+    corners_.clear();
+    for_each_list([&](size_t first, size_t count) {
+      project(direction, first, count, slopes_);
+      const uint32_t left =
+          first + highest_at(&intercepts_[first], &slopes_[first], -radius, count);
+      const uint32_t right =
+          first + highest_at(&intercepts_[first], &slopes_[first], radius, count);
+      add(totals, left, 1);
+      if (slopes_[right] <= slopes_[left]) return;
+      lines_.resize(std::max(lines_.size(), count));
+      for (size_t at = 0; at < count; ++at) lines_[at] = first + at;
+      split(left, right, lines_.data(), lines_.data() + count);
+    });
+    std::sort(corners_.begin(), corners_.end(),
+              [](const auto& a, const auto& b) { return a.x < b.x; });
+    double best = -1, best_step = 0, from = -radius;
+    for (size_t at = 0; at <= corners_.size(); ++at) {
+      const double to =
+          at < corners_.size() ? std::clamp<double>(corners_[at].x, -radius, radius) : radius;
+      if (to - from > kNarrowest) {
+        const double score = bleu(totals), step = (from + to) / 2;
+        if (score > best || (score == best && std::abs(step) < std::abs(best_step))) {
+          best = score;
+          best_step = step;
+        }
+      }
+      if (at == corners_.size()) break;
+      add(totals, corners_[at].before, -1);
+      add(totals, corners_[at].after, 1);
+      from = to;
+    }
+    return {best_step, best};
+  }
+
+ private:
+  // Narrower intervals are lost in the rounding of scores.
+  static constexpr double kNarrowest = 1e-6;
+
+  struct Corner {
+    double x;
+    uint32_t before, after;
+  };
+
+  template <class Visit>
+  void for_each_list(Visit visit) {
+    for (size_t list = 0; list + 1 < pool_.offsets.size; ++list)
+      visit(pool_.offsets[list], pool_.offsets[list + 1] - pool_.offsets[list]);
+  }
+
+  void project(View<double> vector, size_t first, size_t count, std::vector<float>& out) const {
+    std::fill_n(&out[first], count, 0.0f);
+    for (size_t feature = 0; feature < vector.size; ++feature)
+      if (vector[feature] != 0)
+        add_scaled(&out[first], &pool_.features[feature * pool_.size() + first], vector[feature],
+                   count);
+  }
+
+  void add(BleuTotals& totals, size_t hypothesis, int sign) const {
+    for (int at = 0; at < kStatistics; ++at)
+      totals[at] += sign * pool_.statistics[hypothesis * kStatistics + at];
+  }
+
+  // Adds the corners between two lines of the envelope. Of the lines from `begin` to `end`, only
+  // those above the crossing of the two can take part.
+  void split(uint32_t left, uint32_t right, uint32_t* begin, uint32_t* end) {
+    const double low = slopes_[left], high = slopes_[right];
+    const double x = (double{intercepts_[left]} - intercepts_[right]) / (high - low);
+    auto height = [&](uint32_t line) { return intercepts_[line] + x * slopes_[line]; };
+    const double crossing = height(left) + 1e-9;
+    uint32_t* kept = begin;
+    for (const uint32_t* line = begin; line < end; ++line) {
+      const uint32_t id = *kept = *line;
+      kept += height(id) > crossing;
+    }
+    kept = std::remove_if(begin, kept,
+                          [&](uint32_t id) { return slopes_[id] <= low || slopes_[id] >= high; });
+    if (kept == begin) return corners_.push_back({x, left, right});
+    uint32_t top = *begin;
+    for (const uint32_t* line = begin; line < kept; ++line)
+      if (std::pair(height(*line), top) > std::pair(height(top), *line)) top = *line;
+    uint32_t* middle =
+        std::partition(begin, kept, [&](uint32_t id) { return slopes_[id] < slopes_[top]; });
+    split(left, top, begin, middle);
+    split(top, right, middle, kept);
+  }
+
+  Pool pool_;
+  std::vector<float> intercepts_, slopes_;
+  std::vector<uint32_t> lines_;
+  std::vector<Corner> corners_;
+};
+
+}  // namespace smt
