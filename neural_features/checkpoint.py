@@ -1,0 +1,53 @@
+"""The state of a training run after each epoch, from which a killed run resumes."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+
+class Checkpoint:
+    """Restores the network and the optimiser if `folder` holds an earlier run's state."""
+
+    def __init__(self, folder: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+        self._path = folder / "state.safetensors"
+        self._network, self._optimiser = network, optimiser
+        self.losses: list[float] = []
+        self.best_weights: dict[str, Tensor] = {}
+        if self._path.exists():
+            self._restore(load_file(self._path))
+
+    @property
+    def epochs_since_best(self) -> int:
+        return len(self.losses) - 1 - self.losses.index(min(self.losses)) if self.losses else 0
+
+    def record(self, loss: float) -> None:
+        self.losses.append(loss)
+        weights = self._network.state_dict()
+        if not self.epochs_since_best:
+            self.best_weights = {
+                name: value.to("cpu", copy=True) for name, value in weights.items()
+            }
+        sections = {"weights": weights, "best": self.best_weights}
+        sections |= {str(at): own for at, own in self._optimiser.state_dict()["state"].items()}
+        sections["progress"] = {"losses": torch.tensor(self.losses, dtype=torch.float64)}
+        tensors = {
+            f"{section}/{name}": value.to("cpu", copy=True).contiguous()
+            for section, own in sections.items()
+            for name, value in own.items()
+        }
+        draft = self._path.with_suffix(".partial")
+        save_file(tensors, draft)
+        draft.replace(self._path)
+
+    def _restore(self, tensors: dict[str, Tensor]) -> None:
+        sections: dict[str, dict[str, Tensor]] = {}
+        for key, value in tensors.items():
+            section, name = key.split("/", 1)
+            sections.setdefault(section, {})[name] = value
+        self._network.load_state_dict(sections.pop("weights"))
+        self.best_weights = sections.pop("best")
+        self.losses = sections.pop("progress")["losses"].tolist()
+        state = {int(at): own for at, own in sections.items()}
+        self._optimiser.load_state_dict({**self._optimiser.state_dict(), "state": state})

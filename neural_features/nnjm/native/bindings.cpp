@@ -1,0 +1,56 @@
+#include "arrays.h"
+#include "joint_scorer.h"
+
+namespace smt {
+namespace {
+
+// Holds on to the arrays that the scorer views.
+struct BoundScorer {
+  JointScorer scorer;
+  py::tuple network_arrays, batch_arrays;
+};
+
+BoundScorer make_scorer(const Array<float>& history_sums, const Array<float>& second_weight,
+                        const Array<float>& second_bias, const Array<float>& output_weight,
+                        const Array<float>& output_bias, int threads) {
+  auto size = [&](int axis) { return static_cast<size_t>(history_sums.shape(axis)); };
+  const JointNetwork network{size(0),
+                             size(1),
+                             size(2),
+                             view<float>(history_sums),
+                             view<float>(second_weight),
+                             view<float>(second_bias),
+                             view<float>(output_weight),
+                             view<float>(output_bias)};
+  return {JointScorer(network, threads),
+          py::make_tuple(history_sums, second_weight, second_bias, output_weight, output_bias),
+          py::tuple()};
+}
+
+void start(BoundScorer& bound, const Array<float>& source_sums, const py::object& words,
+           const Array<int32_t>& positions, const Array<int32_t>& ends, int32_t end_word) {
+  bound.batch_arrays = py::make_tuple(source_sums, words, positions, ends);
+  bound.scorer.start({view<float>(source_sums), ragged_view(words), view<int32_t>(positions),
+                      view<int32_t>(ends), end_word});
+}
+
+py::tuple extend(BoundScorer& bound, const Array<int64_t>& parents, const Array<int64_t>& options,
+                 const Array<bool>& is_final) {
+  const auto parent = view<int64_t>(parents), option = view<int64_t>(options);
+  const auto final = view<bool>(is_final);
+  auto [scores, handles] = without_gil([&] { return bound.scorer.extend(parent, option, final); });
+  return py::make_tuple(to_array(std::move(scores)), to_array(std::move(handles)));
+}
+
+}  // namespace
+}  // namespace smt
+
+PYBIND11_MODULE(_native, module) {
+  using namespace smt;
+  py::class_<BoundScorer>(module, "JointScorer")
+      .def(py::init(&make_scorer))
+      .def("start", &start)
+      .def("history_of_only",
+           [](BoundScorer& bound, int32_t word) { return bound.scorer.history_of_only(word); })
+      .def("extend", &extend);
+}

@@ -1,0 +1,97 @@
+"""The training loop that all neural sub-models share."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from decoder import Runtime, UserError
+from neural_features.checkpoint import Checkpoint
+from neural_features.options import TrainingOptions
+from smt import TrainingJob, progress
+
+logger = logging.getLogger(__name__)
+
+_WARM_UP_SHARE = 0.03
+# Small corpora get smaller batches, so that an epoch still has about this many steps.
+_STEPS_PER_EPOCH = 300
+_SMALLEST_BATCH = 32
+
+
+def start_torch(runtime: Runtime) -> torch.device:
+    """Apply the threads and the seed. Call this before building a network."""
+    if runtime.device == "cuda" and not torch.cuda.is_available():
+        raise UserError("no CUDA device is available; use --device cpu, or auto")
+    torch.set_num_threads(runtime.threads)
+    torch.manual_seed(runtime.seed)
+    return torch.device("cuda" if runtime.device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def fit(
+    network: nn.Module,
+    examples: Sequence[Tensor],
+    held_out: Sequence[Tensor],
+    options: TrainingOptions,
+    job: TrainingJob,
+    device: torch.device,
+) -> float:
+    """Leave `network` on the CPU with its best weights, and return their held-out loss.
+
+    `network(*batch)` gives a mean loss. A batch is the same rows of each tensor in `examples`.
+    """
+    network.to(device)
+    examples, held_out = ([tensor.to(device) for tensor in own] for own in (examples, held_out))
+    count = len(examples[0])
+    batch_size = min(options.batch_size, max(_SMALLEST_BATCH, count // _STEPS_PER_EPOCH))
+    steps = math.ceil(count / batch_size)
+    optimiser = _optimiser(network, options)
+    checkpoint = Checkpoint(job.checkpoints, network, optimiser)
+    if checkpoint.losses:
+        logger.info("Resuming after epoch %d", len(checkpoint.losses))
+    mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+    for epoch in range(len(checkpoint.losses), options.epochs):
+        if checkpoint.epochs_since_best >= options.patience:
+            break
+        started = time.perf_counter()
+        # Seeded by epoch, so that a resumed run draws what an unbroken one would.
+        torch.manual_seed(job.runtime.seed * 100_003 + epoch)
+        network.train()
+        with progress(f"Epoch {epoch + 1} of {options.epochs}", steps) as advance:
+            for step, rows in enumerate(torch.randperm(count, device=device).split(batch_size)):
+                done = (epoch * steps + step + 0.5) / (options.epochs * steps)
+                for group in optimiser.param_groups:
+                    group["lr"] = options.learning_rate * min(done / _WARM_UP_SHARE, 1 - done)
+                with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+                    loss = network(*(tensor[rows] for tensor in examples))
+                optimiser.zero_grad()
+                loss.backward()
+                optimiser.step()
+                advance(1)
+        speed = count / (time.perf_counter() - started)
+        held_out_loss = _mean_loss(network, held_out, options.batch_size)
+        if not math.isfinite(held_out_loss):
+            raise UserError("training diverged; lower the learning rate")
+        checkpoint.record(held_out_loss)
+        logger.info(
+            "Epoch %d: held-out loss %.3f, %s examples/s", epoch + 1, held_out_loss, f"{speed:,.0f}"
+        )
+    network.cpu().eval().load_state_dict(checkpoint.best_weights)
+    return min(checkpoint.losses)
+
+
+def _optimiser(network: nn.Module, options: TrainingOptions) -> torch.optim.Optimizer:
+    matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
+    biases = [parameter for parameter in network.parameters() if parameter.ndim <= 1]
+    groups = [{"params": matrices}, {"params": biases, "weight_decay": 0.0}]
+    return torch.optim.AdamW(groups, weight_decay=options.weight_decay, fused=True)
+
+
+@torch.no_grad()
+def _mean_loss(network: nn.Module, examples: Sequence[Tensor], batch_size: int) -> float:
+    network.eval()
+    batches = zip(*(tensor.split(batch_size) for tensor in examples), strict=True)
+    return float(sum(network(*batch) * len(batch[0]) for batch in batches)) / len(examples[0])
