@@ -84,7 +84,10 @@ def check_replaceable(path: StrPath, marker: str) -> None:
 
 @contextmanager
 def writing_folder(path: StrPath, marker: str) -> Iterator[Path]:
-    """An empty folder that replaces `path` on success; see `check_replaceable` for `marker`."""
+    """An empty folder that replaces `path` on success; see `check_replaceable` for `marker`.
+
+    Whatever else the old folder held is carried over, since users put their own files there.
+    """
     path = Path(path).resolve()
     check_replaceable(path, marker)
     draft = _draft_of(path)
@@ -92,10 +95,22 @@ def writing_folder(path: StrPath, marker: str) -> Iterator[Path]:
         (draft / "new").mkdir(parents=True)
         yield draft / "new"
         if path.exists():
+            for entry in path.iterdir():
+                if not (draft / "new" / entry.name).exists():
+                    _carry_over(entry, draft / "new" / entry.name)
             path.rename(draft / "old")
         (draft / "new").rename(path)
     finally:
         remove(draft)
+
+
+def _carry_over(source: Path, target: Path) -> None:
+    if source.is_symlink():
+        target.symlink_to(source.readlink())
+    elif source.is_dir():
+        shutil.copytree(source, target, symlinks=True, copy_function=link_or_copy)
+    else:
+        link_or_copy(source, target)
 
 
 def link_or_copy(source: StrPath, target: StrPath) -> None:

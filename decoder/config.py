@@ -43,11 +43,17 @@ class FeatureEntry(Settings):
 
 
 class SearchSettings(Settings):
-    beam: int = Field(60, ge=0, le=1_000_000, description="Hypotheses kept per stack.")
-    distortion_limit: int = Field(6, ge=-1, le=63, description="The longest jump; -1 means 63.")
-    table_limit: int = Field(20, ge=0, description="Translations tried per source phrase.")
-    proposals: int = Field(3, ge=1, le=1000, description="Beams of candidates that plugins score.")
-    rescore: int = Field(100, ge=1, description="The length of the list that is scored again.")
+    beam: int = Field(default=60, ge=0, le=1_000_000, description="Hypotheses kept per stack.")
+    distortion_limit: int = Field(
+        default=6, ge=-1, le=63, description="The longest jump; -1 means 63."
+    )
+    table_limit: int = Field(default=20, ge=0, description="Translations tried per source phrase.")
+    proposals: int = Field(
+        default=3, ge=1, le=1000, description="Beams of candidates that plugins score."
+    )
+    rescore: int = Field(
+        default=100, ge=1, description="The length of the list that is scored again."
+    )
 
 
 class ModelConfig(Settings):

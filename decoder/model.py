@@ -88,18 +88,34 @@ class Model:
             before = self._read()
             self.config = change(before)
             self.config.save(self.folder / CONFIG_FILE)
-            for path in _paths(before) - _paths(self.config):
-                if (self.folder / path).resolve().parent == self.folder.resolve():
-                    remove(self.folder / path)
+            _remove_unused(self.folder, _paths(before))
 
     @contextmanager
     def copying_to(self, folder: StrPath) -> Iterator["Model"]:
         """A copy that may be changed, and appears at `folder` on success."""
-        with writing_folder(folder, CONFIG_FILE) as draft:
+        with writing_model(folder) as draft:
             for path in _paths(self.config):
                 shutil.copytree(self.folder / path, draft / path, copy_function=link_or_copy)
             self.config.save(draft / CONFIG_FILE)
             yield Model(draft)
+
+
+@contextmanager
+def writing_model(folder: StrPath) -> Iterator[Path]:
+    """An empty folder that replaces the model at `folder`, if there is one, on success."""
+    try:
+        replaced = _paths(Model(folder).config)
+    except UserError:
+        replaced = set()
+    with writing_folder(folder, CONFIG_FILE) as draft:
+        yield draft
+    _remove_unused(Path(folder), replaced)
+
+
+def _remove_unused(folder: Path, once_used: set[str]) -> None:
+    for path in once_used - _paths(Model(folder).config):
+        if (folder / path).resolve().parent == folder.resolve():
+            remove(folder / path)
 
 
 def _paths(config: ModelConfig) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -45,7 +45,9 @@ class Ragged:
     @property
     def positions(self) -> Array:
         """The place of each value in its row."""
-        return np.arange(len(self.values)) - np.repeat(self.offsets[:-1], self.lengths)
+        row_starts: Array = np.repeat(self.offsets[:-1], self.lengths)
+        positions: Array = np.arange(len(self.values)) - row_starts
+        return positions
 
     def with_values(self, values: Array) -> "Ragged":
         return Ragged(values, self.offsets)
@@ -66,4 +68,4 @@ class Ragged:
 
     def tolist(self) -> list[list[Any]]:
         values, offsets = self.values.tolist(), self.offsets.tolist()
-        return [values[start:stop] for start, stop in zip(offsets, offsets[1:], strict=False)]
+        return [values[start:stop] for start, stop in pairwise(offsets)]

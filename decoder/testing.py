@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -116,7 +116,7 @@ def _random_case(
 
     def translation() -> list[_Phrase]:
         cuts = [at for at in range(length + 1) if at in (0, length) or random.random() < 0.7]
-        phrases = [phrase(start, stop) for start, stop in zip(cuts, cuts[1:], strict=False)]
+        phrases = [phrase(start, stop) for start, stop in pairwise(cuts)]
         return [phrases[at] for at in random.permutation(len(phrases))]
 
     translations = [translation() for _ in range(_DERIVATIONS)]

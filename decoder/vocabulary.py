@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -27,9 +27,7 @@ class Vocabulary:
 
     def words(self) -> list[str]:
         text, offsets = self.spellings.values.tobytes(), self.spellings.offsets.tolist()
-        return [
-            text[start:stop].decode() for start, stop in zip(offsets, offsets[1:], strict=False)
-        ]
+        return [text[start:stop].decode() for start, stop in pairwise(offsets)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,9 +24,13 @@ _TENSION_RANGE = (0.1, 14.0)
 
 
 class FastAlignOptions(Settings):
-    iterations: int = Field(4, ge=1, description="Rounds of EM.")
-    null_probability: float = Field(0.08, gt=0, lt=1, description="The prior of having no link.")
-    threshold: float = Field(0.5, gt=0, le=1, description="The least mean posterior of a link.")
+    iterations: int = Field(default=4, ge=1, description="Rounds of EM.")
+    null_probability: float = Field(
+        default=0.08, gt=0, lt=1, description="The prior of having no link."
+    )
+    threshold: float = Field(
+        default=0.5, gt=0, le=1, description="The least mean posterior of a link."
+    )
 
 
 def exp_digamma(x: Array) -> Array:

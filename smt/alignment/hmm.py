@@ -35,11 +35,17 @@ _LEAST_PROBABILITY = 1e-4  # Pairs below it in both directions are dropped.
 
 
 class HmmOptions(Settings):
-    warm_up: int = Field(3, ge=1, description="Rounds of EM with the diagonal model.")
-    iterations: int = Field(4, ge=1, description="Rounds of EM with the HMM.")
-    null_probability: float = Field(0.15, gt=0, lt=1, description="The prior of having no link.")
-    threshold: float = Field(0.5, gt=0, le=1, description="The least mean posterior of a link.")
-    prefix: int = Field(4, ge=0, description="Rare words back off to this many letters; 0: never.")
+    warm_up: int = Field(default=3, ge=1, description="Rounds of EM with the diagonal model.")
+    iterations: int = Field(default=4, ge=1, description="Rounds of EM with the HMM.")
+    null_probability: float = Field(
+        default=0.15, gt=0, lt=1, description="The prior of having no link."
+    )
+    threshold: float = Field(
+        default=0.5, gt=0, le=1, description="The least mean posterior of a link."
+    )
+    prefix: int = Field(
+        default=4, ge=0, description="Rare words back off to this many letters; 0: never."
+    )
 
 
 class _Side:
@@ -86,7 +92,8 @@ def _maximise(model: Parameters, counts: list[Counts], source: _Side, target: _S
     ):
         class_counts = np.bincount(class_pair, own.pairs).astype(np.float32)[class_pair]
         share = generated_side.share_of_class.astype(np.float32)[generated]
-        nulls = own.nulls + generated_side.unigram
+        # Half of NULL's distribution is the unigram one, or it would claim all of a few words.
+        nulls = own.nulls / (own.nulls.sum() + 1) + generated_side.unigram
         directions.append(
             Direction(
                 _emission(own.pairs, given, given_side, share, class_counts),

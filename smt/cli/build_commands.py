@@ -95,7 +95,7 @@ def extract(
         Literal["none", "good-turing", "kneser-ney"] | None, Option(show_default="good-turing")
     ] = None,
     reordering: Annotated[
-        Literal["wbe-msd", "hier-msd", "hier-mslr", "none"] | None, Option(show_default="wbe-msd")
+        Literal["wbe-msd", "hier-msd", "hier-mslr", "none"] | None, Option(show_default="hier-mslr")
     ] = None,
     max_length: Annotated[int | None, Option(help="Words in a phrase.", show_default="7")] = None,
     encoding: Encoding = "utf-8",

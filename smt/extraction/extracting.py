@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from decoder.atomic import check_replaceable, writing_folder
+from decoder.atomic import check_replaceable
 from decoder.config import FeatureEntry, ModelConfig
 from decoder.lines import StrPath
-from decoder.model import CONFIG_FILE
+from decoder.model import CONFIG_FILE, writing_model
 from decoder.phrase_table import ReorderingModel
 from decoder.runtime import thread_count
 from decoder.settings import Settings
@@ -23,9 +23,9 @@ TABLE_FOLDER = "phrases"
 
 
 class PhraseSettings(Settings):
-    max_length: int = Field(7, ge=1, le=20)
+    max_length: int = Field(default=7, ge=1, le=20)
     smoothing: Smoothing = "good-turing"
-    reordering: Reordering = "wbe-msd"
+    reordering: Reordering = "hier-mslr"
 
 
 def extract(
@@ -62,7 +62,7 @@ def extract(
     }
     features = {name: FeatureEntry(type=name, weights=own) for name, own in weights.items() if own}
     features["phrase_table"] = features["phrase_table"].changed(path=TABLE_FOLDER)
-    with writing_folder(output, CONFIG_FILE) as folder:
+    with writing_model(output) as folder:
         table.save(folder / TABLE_FOLDER)
         ModelConfig(features=features).save(folder / CONFIG_FILE)
     logger.info("Extracted %s phrase pairs", f"{len(table):,}")

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 class LmSettings(Settings):
-    order: int = Field(5, ge=1, le=64)
+    order: int = Field(default=5, ge=1, le=64)
 
 
 def train_lm(

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from decoder.atomic import writing_folder
 from decoder.config import NGRAM_TYPE, STANDARD_TYPES, ModelConfig, SearchSettings
 from decoder.errors import UserError
 from decoder.lines import StrPath
-from decoder.model import CONFIG_FILE
+from decoder.model import CONFIG_FILE, writing_model
 from decoder.phrase_table import ReorderingModel
 from smt.extraction.extracting import TABLE_FOLDER
 from smt.moses.ini import MosesFeature, number, read_ini
@@ -68,7 +67,7 @@ def import_moses(ini: StrPath, output: StrPath, *, encoding: str = "utf-8") -> N
     }
     features = dict(ModelConfig.parse({"features": entries}, lambda _: str(ini)).features)
 
-    with writing_folder(output, CONFIG_FILE) as folder:
+    with writing_model(output) as folder:
         compiled = read_tables(_locate(table, ini), len(table.weights), reordering_source, encoding)
         compiled.save(folder / TABLE_FOLDER)
         features[table.name] = features[table.name].changed(path=TABLE_FOLDER)

@@ -43,7 +43,7 @@ class Data(Settings):
     test: TestFiles | None = None
     monolingual: _Paths = Field(default_factory=list)
     encoding: str = "utf-8"
-    max_words: int = Field(DEFAULT_MAX_WORDS, ge=1, le=MAX_TRAINING_WORDS)
+    max_words: int = Field(default=DEFAULT_MAX_WORDS, ge=1, le=MAX_TRAINING_WORDS)
 
     @field_validator("encoding")
     @classmethod
@@ -85,7 +85,7 @@ class Experiment(Settings):
     )
     search: SearchSettings = SearchSettings()
     tuning: TuningSettings = TuningSettings()
-    seed: int = Field(1, ge=0)
+    seed: int = Field(default=1, ge=0)
     output: str = Field(min_length=1)
 
 

@@ -27,7 +27,7 @@ class Preparation(Settings):
     format: int = _VERSION
     languages: Languages | None = None
     tokenizer: Tokenizer = "words"
-    max_words: int = Field(DEFAULT_MAX_WORDS, ge=1, le=MAX_TRAINING_WORDS)
+    max_words: int = Field(default=DEFAULT_MAX_WORDS, ge=1, le=MAX_TRAINING_WORDS)
 
 
 def prepare(

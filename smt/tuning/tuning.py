@@ -29,8 +29,8 @@ _LEAST_GROWTH = 0.02
 class TuningSettings(Settings):
     method: Literal["mert"] = "mert"
     combiner: Literal["linear"] = "linear"
-    rounds: int = Field(12, ge=1)
-    nbest: int = Field(100, ge=2)
+    rounds: int = Field(default=12, ge=1)
+    nbest: int = Field(default=100, ge=2)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 #include "arrays.h"
 #include "corpus_pass.h"
+#include "hashing.h"
 #include "symmetrise.h"
 
 namespace smt {
@@ -14,7 +15,7 @@ PairTable pair_table_of(const py::object& model, int threads) {
   return without_gil([&] { return PairTable(source, target, emitted, back, threads); });
 }
 
-AlignmentModel alignment_model_of(const py::object& source, PairTable& pairs) {
+AlignmentModel alignment_model_of(const py::object& source, const PairTable& pairs) {
   AlignmentModel model{pairs, {}, {}};
   for (const Direction direction : {kForward, kReverse}) {
     const py::object own = source.attr(direction == kForward ? "forward" : "reverse");
@@ -27,9 +28,10 @@ AlignmentModel alignment_model_of(const py::object& source, PairTable& pairs) {
   return model;
 }
 
-Array<double> from_fixed(const std::vector<int64_t>& counts) {
-  std::vector<double> values(counts.begin(), counts.end());
-  for (double& value : values) value /= kCountUnit;
+template <class Real, class Counts>
+Array<Real> from_fixed(const Counts& counts) {
+  std::vector<Real> values(counts.begin(), counts.end());
+  for (Real& value : values) value /= kCountUnit;
   return to_array(std::move(values));
 }
 
@@ -38,14 +40,16 @@ py::list expect_counts(const py::object& parameters, const py::object& source,
   PairTable pairs = pair_table_of(parameters, threads);
   const AlignmentModel model = alignment_model_of(parameters, pairs);
   const auto sources = ragged_view(source), targets = ragged_view(target);
-  const auto totals = without_gil([&] { return expect(model, sources, targets, agree, threads); });
+  PairCounts pair_counts;
+  const auto totals =
+      without_gil([&] { return expect(model, sources, targets, agree, threads, pair_counts); });
   py::list directions;
   py::object counts;
   for (const Direction direction : {kForward, kReverse}) {
-    if (direction == kForward || !agree) counts = to_array(pairs.counts(direction));
-    directions.append(py::make_tuple(counts, from_fixed(totals.null_counts[direction]),
-                                     from_fixed(totals.position[direction].observed),
-                                     from_fixed(totals.position[direction].expected)));
+    if (direction == kForward || !agree) counts = from_fixed<float>(pair_counts[direction]);
+    directions.append(py::make_tuple(counts, from_fixed<double>(totals.null_counts[direction]),
+                                     from_fixed<double>(totals.position[direction].observed),
+                                     from_fixed<double>(totals.position[direction].expected)));
   }
   return directions;
 }

@@ -8,10 +8,12 @@
 namespace smt {
 
 struct AlignmentModel {
-  PairTable& pairs;
+  const PairTable& pairs;
   std::array<View<float>, 2> null_emission;  // By generated word.
   std::array<PositionModel, 2> position;
 };
+
+using PairCounts = std::array<HugeVector<int64_t>, 2>;
 
 struct Expectations {
   std::array<std::vector<int64_t>, 2> null_counts;
@@ -30,18 +32,21 @@ class PairInference {
     const int columns = source.size, rows = target.size;
     trellis[kForward].resize(rows, columns);
     trellis[kReverse].resize(columns, rows);
-    entries_.resize(rows * columns);
-    for (int32_t word : source) model.pairs.prefetch(pack(word, target[0]));
-    for (int j = 0; j < rows; ++j) {
-      for (int i = 0; i < columns; ++i) {
-        if (j + 1 < rows) model.pairs.prefetch(pack(source[i], target[j + 1]));
-        const auto* entry = entries_[j * columns + i] =
-            model.pairs.find(pack(source[i], target[j]));
-        const float floor = source[i] < 0 || target[j] < 0 ? kUnseenWord : kUnseenPair;
-        trellis[kForward].emission[j * columns + i] =
-            floor + (entry ? entry->probability[kForward] : 0);
-        trellis[kReverse].emission[i * rows + j] =
-            floor + (entry ? entry->probability[kReverse] : 0);
+    pairs_.resize(rows * columns);
+    auto prefetch = [&](int i) {
+      const PairTable::Row row = model.pairs.row(source[i]);
+      for (int32_t word : target) __builtin_prefetch(row.home(word));
+    };
+    prefetch(0);
+    for (int i = 0; i < columns; ++i) {
+      if (i + 1 < columns) prefetch(i + 1);
+      const PairTable::Row row = model.pairs.row(source[i]);
+      for (int j = 0; j < rows; ++j) {
+        const PairTable::Entry& entry = row.find(target[j]);
+        const float floor = kFloors[(source[i] < 0) + (target[j] < 0)];
+        pairs_[j * columns + i] = entry.pair;
+        trellis[kForward].emission[j * columns + i] = floor + entry.probability[kForward];
+        trellis[kReverse].emission[i * rows + j] = floor + entry.probability[kReverse];
       }
     }
     for (const Direction direction : {kForward, kReverse}) {
@@ -63,22 +68,35 @@ class PairInference {
 
   // With `agree`, a link counts as much as both directions believe in it (Liang et al. 2006), and
   // that count is stored for the forward direction only.
-  void count(bool agree, Expectations& totals) {
+  void count(bool agree, PairCounts& pair_counts, Expectations& totals) {
     const int columns = trellis[kForward].columns, rows = trellis[kForward].rows;
+    additions_.resize(2 * rows * columns + 1);
+    size_t added = 0;
+    auto note = [&](uint32_t pair, Direction direction, float count) {
+      additions_[added] = {pair, direction, count};
+      added += (count > kNegligibleCount) & (pair != PairTable::kNoPair);
+    };
     for (int j = 0; j < rows; ++j) {
+      float unlinked = 1;
       for (int i = 0; i < columns; ++i) {
-        PairTable::Entry* entry = entries_[j * columns + i];
         const float forward = posterior(kForward, i, j), reverse = posterior(kReverse, i, j);
+        note(pairs_[j * columns + i], kForward, agree ? forward * reverse : forward);
         if (agree) {
-          add(entry, kForward, forward * reverse);
-          trellis[kForward].null_posterior[j] *= 1 - reverse;
+          unlinked *= 1 - reverse;
           trellis[kReverse].null_posterior[i] *= 1 - forward;
         } else {
-          add(entry, kForward, forward);
-          add(entry, kReverse, reverse);
+          note(pairs_[j * columns + i], kReverse, reverse);
         }
       }
+      trellis[kForward].null_posterior[j] *= unlinked;
     }
+    // An atomic addition waits for its memory, so all of that is asked for first.
+    auto total = [&](size_t at) {
+      return &pair_counts[additions_[at].direction][additions_[at].pair];
+    };
+    for (size_t at = 0; at < added; ++at) __builtin_prefetch(total(at), 1);
+    for (size_t at = 0; at < added; ++at)
+      __atomic_fetch_add(total(at), to_fixed(additions_[at].count), __ATOMIC_RELAXED);
     for (const Direction direction : {kForward, kReverse})
       for (size_t at = 0; at < generated_[direction].size; ++at)
         totals.null_counts[direction][generated_[direction][at]] +=
@@ -86,15 +104,19 @@ class PairInference {
   }
 
  private:
-  static constexpr float kUnseenPair = 1e-10f, kUnseenWord = 1e-5f, kNegligibleCount = 1e-5f;
+  static constexpr float kUnseenPair = 1e-10f, kUnseenWord = 1e-5f, kNegligibleCount = 1e-4f;
+  // By how many of a pair's words are unseen. A new word mostly translates another new word.
+  static constexpr float kFloors[3] = {kUnseenPair, kUnseenWord, 1e-2f};
 
-  static void add(PairTable::Entry* entry, Direction direction, float count) {
-    if (count > kNegligibleCount && entry)
-      entry->count[direction].fetch_add(to_fixed(count), std::memory_order_relaxed);
-  }
+  struct Addition {
+    uint32_t pair;
+    Direction direction;
+    float count;
+  };
 
   std::array<View<int32_t>, 2> generated_;
-  std::vector<PairTable::Entry*> entries_;
+  std::vector<uint32_t> pairs_;
+  std::vector<Addition> additions_;
 };
 
 constexpr size_t kShardSentences = 256;
@@ -104,9 +126,11 @@ inline bool can_align(View<int32_t> source, View<int32_t> target) {
          std::max(source.size, target.size) <= kLongestSentence;
 }
 
-// Pair counts go into the model's table.
+// All threads add to `pair_counts`, which is too large to have one of each.
 inline Expectations expect(const AlignmentModel& model, RaggedView<> source, RaggedView<> target,
-                           bool agree, int threads) {
+                           bool agree, int threads, PairCounts& pair_counts) {
+  pair_counts[kForward].resize(model.pairs.size());
+  pair_counts[kReverse].resize(agree ? 0 : model.pairs.size());
   Expectations sum;
   for (int direction : {kForward, kReverse})
     sum.null_counts[direction].resize(model.null_emission[direction].size);
@@ -117,7 +141,7 @@ inline Expectations expect(const AlignmentModel& model, RaggedView<> source, Rag
                     for (size_t pair = begin; pair < end; ++pair) {
                       if (!can_align(source[pair], target[pair])) continue;
                       inference.run(model, source[pair], target[pair], by_worker[worker].position);
-                      inference.count(agree, by_worker[worker]);
+                      inference.count(agree, pair_counts, by_worker[worker]);
                     }
                   });
   auto add = [](std::vector<int64_t>& total, const std::vector<int64_t>& part) {

@@ -1,9 +1,9 @@
-// The word pairs that may be linked, with their probabilities and expected counts.
+// The word pairs that may be linked, with their probabilities.
 #pragma once
 
-#include <atomic>
+#include <numeric>
 
-#include "hashing.h"
+#include "huge_pages.h"
 #include "parallel.h"
 #include "views.h"
 
@@ -16,64 +16,64 @@ enum Direction { kForward, kReverse };
 constexpr float kCountUnit = 1 << 24;
 inline int64_t to_fixed(float count) { return static_cast<int64_t>(count * kCountUnit); }
 
+// Each source word has a hash table of its own. A rare word's fits a few cache lines, and a
+// frequent word's stays in the cache.
 class PairTable {
  public:
-  struct alignas(32) Entry {
-    std::atomic<uint64_t> key{kFree};
-    float probability[2] = {0, 0};
-    std::atomic<int64_t> count[2] = {0, 0};
+  struct Entry {
+    int32_t target;
+    uint32_t pair;
+    float probability[2];
   };
 
+  // The entry of any pair that is not listed has no probability, and this number.
+  static constexpr uint32_t kNoPair = UINT32_MAX;
+
+  // Pairs are sorted by source word.
   PairTable(View<int32_t> source, View<int32_t> target, View<float> forward, View<float> reverse,
             int threads)
-      : entries_(source.size * 3 / 2 + 2), slots_(source.size) {
-    parallel_shards(source.size, 1 << 16, threads, [&](size_t begin, size_t end, int) {
-      for (size_t pair = begin; pair < end; ++pair) {
-        if (pair + kLookAhead < end)
-          prefetch(pack(source[pair + kLookAhead], target[pair + kLookAhead]));
-        Entry& entry = entries_[slots_[pair] = claim(pack(source[pair], target[pair]))];
-        entry.probability[kForward] = forward[pair];
-        entry.probability[kReverse] = reverse[pair];
-      }
+      : first_pair_(source.size ? source[source.size - 1] + 2 : 1) {
+    for (int32_t word : source) ++first_pair_[word + 1];
+    std::partial_sum(first_pair_.begin(), first_pair_.end(), first_pair_.begin());
+    entries_.resize(first_slot(words()) + 1, {kFree, kNoPair, {0, 0}});
+    parallel_shards(words(), 64, threads, [&](size_t begin, size_t end, int) {
+      for (size_t pair = first_pair_[begin]; pair < first_pair_[end]; ++pair)
+        entries_[&row(source[pair]).find(target[pair]) - entries_.data()] = {
+            target[pair], static_cast<uint32_t>(pair), {forward[pair], reverse[pair]}};
     });
   }
 
-  void prefetch(uint64_t key) const { __builtin_prefetch(&entries_[home(key)]); }
+  struct Row {
+    const Entry* entries;
+    uint64_t size;
 
-  Entry* find(uint64_t key) {
-    for (size_t at = home(key);; at = following(at)) {
-      const uint64_t found = entries_[at].key.load(std::memory_order_relaxed);
-      if (found == kFree) return nullptr;
-      if (found == key) return &entries_[at];
+    const Entry* home(int32_t target) const {
+      return entries + (target * 0x9e3779b1u * size >> 32);
     }
+
+    const Entry& find(int32_t target) const {
+      const Entry* entry = home(target);
+      while (entry->target != target && entry->target != kFree)
+        if (++entry == entries + size) entry = entries;
+      return *entry;
+    }
+  };
+
+  Row row(int32_t source) const {
+    if (source < 0 || static_cast<size_t>(source) >= words()) return {&entries_.back(), 1};
+    return {&entries_[first_slot(source)], first_slot(source + 1) - first_slot(source)};
   }
 
-  // In the order in which the pairs were given.
-  std::vector<float> counts(Direction direction) const {
-    std::vector<float> counts(slots_.size());
-    for (size_t pair = 0; pair < slots_.size(); ++pair) {
-      if (pair + kLookAhead < slots_.size())
-        __builtin_prefetch(&entries_[slots_[pair + kLookAhead]]);
-      counts[pair] =
-          entries_[slots_[pair]].count[direction].load(std::memory_order_relaxed) / kCountUnit;
-    }
-    return counts;
-  }
+  size_t size() const { return first_pair_.back(); }
 
  private:
-  static constexpr uint64_t kFree = UINT64_MAX;
-  static constexpr size_t kLookAhead = 16;
+  static constexpr int32_t kFree = -1;
 
-  size_t home(uint64_t key) const { return slot_of(scramble(key), entries_.size()); }
-  size_t following(size_t at) const { return at + 1 == entries_.size() ? 0 : at + 1; }
+  size_t words() const { return first_pair_.size() - 1; }
+  size_t first_slot(size_t word) const { return first_pair_[word] * 5 / 2 + word; }
 
-  size_t claim(uint64_t key) {
-    for (size_t at = home(key);; at = following(at))
-      if (uint64_t free = kFree; entries_[at].key.compare_exchange_strong(free, key)) return at;
-  }
-
+  std::vector<size_t> first_pair_;
   HugeVector<Entry> entries_;
-  std::vector<uint32_t> slots_;
 };
 
 // For each source word, the target words that share a sentence pair with it.

@@ -10,12 +10,12 @@ using Lanes = float __attribute__((vector_size(4 * kLanes)));
 SMT_VECTORISED
 void correlate(const float* weights, int weight_count, const float* kernel, int stride, float* out,
                int count) {
-  float largest = 0;
-  for (int p = 0; p < weight_count; ++p) largest = std::max(largest, weights[p]);
+  float total = 0;
+  for (int p = 0; p < weight_count; ++p) total += weights[p];
   int active[kLongestSentence + 2], active_count = 0;
   for (int p = 0; p < weight_count; ++p) {
     active[active_count] = p;
-    active_count += weights[p] > 1e-7f * largest;
+    active_count += weights[p] > 1e-6f * total;
   }
   for (int k = 0; k < count; k += kLanes) {
     Lanes sum, shifted;
