@@ -1,0 +1,1 @@
+"""Data and plugins that several tests use."""

@@ -1,0 +1,127 @@
+"""A plugin of each kind, written against the public API, each beside its plain definition."""
+
+import json
+import zlib
+
+import numpy as np
+
+from decoder import Extension, Settings
+from smt import SubModel
+
+
+def noise(*parts):
+    return zlib.crc32(repr(parts).encode()) % 1000 / 250 - 2
+
+
+class Plugin:
+    score_count = 1
+
+    def __init__(self, folder=None, options=None, runtime=None):
+        pass
+
+
+class Spans(Plugin):
+    """A phrase feature."""
+
+    def score_options(self, batch):
+        source, options = batch.source.sentences(), batch.options
+        rows = zip(options.sentence, options.start, options.target.sentences(), strict=True)
+        return np.array([noise(source[at][start], *words) for at, start, words in rows]).reshape(
+            -1, 1
+        )
+
+    @staticmethod
+    def definition(source, steps):
+        return [sum(noise(source[step.start], *step.words) for step in steps)]
+
+
+class Bigrams(Plugin):
+    """A stateful feature that shares handles, gives estimates, and enforces `keep`."""
+
+    exact_keys = True
+    remembered = scored = 1
+
+    def start(self, batch):
+        self.phrases = batch.options.target.sentences()
+        self.states, self.handles, self.count = {}, {}, 0
+        return np.full(len(batch.source), self.handle_of(()))
+
+    def handle_of(self, history):
+        if self.handles.get(history) not in self.states:
+            self.handles[history], self.states[self.count] = self.count, history
+            self.count += 1
+        return self.handles[history]
+
+    def estimate(self, options):
+        return np.array([noise(*self.phrases[option]) for option in options]).reshape(-1, 1)
+
+    def extend(self, parents, options, is_final):
+        scores, handles, keys = [], [], []
+        for parent, option, final in zip(parents, options, is_final, strict=True):
+            history, score = self.states[parent], 0.0
+            for word in self.phrases[option] + ["."] * int(final):
+                score += noise(*history, word)
+                history = (*history, word)[-self.scored :]
+            scores.append([score])
+            handles.append(self.handle_of(history))
+            keys.append([zlib.crc32(repr(history[-self.remembered :]).encode())])
+        return Extension(np.array(scores), np.array(handles), np.array(keys))
+
+    def keep(self, handles):
+        self.states = {handle: self.states[handle] for handle in handles.tolist()}
+
+    @classmethod
+    def definition(cls, source, steps):
+        words = [word for step in steps for word in step.words] + ["."]
+        return [sum(noise(*words[max(0, at - cls.scored) : at + 1]) for at in range(len(words)))]
+
+
+class LongMemory(Bigrams):
+    """Its key holds less than its state, as an RNN's does."""
+
+    exact_keys = False
+    scored = 50
+
+
+class Reversed(Plugin):
+    """A sentence feature."""
+
+    def score_derivations(self, batch, derivations):
+        return np.array([[noise(*words[::-1])] for words in derivations.target(batch).sentences()])
+
+    @staticmethod
+    def definition(source, steps):
+        return [noise(*[word for step in steps for word in step.words][::-1])]
+
+
+class SpanOptions(Settings):
+    starting_weight: float = 0.01
+
+
+class SpansTrainer:
+    """Notes what it was trained on."""
+
+    Options = SpanOptions
+    needs = ("target",)
+
+    def train(self, job, options):
+        (job.folder / "lines.json").write_text(json.dumps(len(job.target)))
+        return SubModel(type="spans", weights=[options.starting_weight])
+
+
+FEATURES = {"spans": Spans, "bigrams": Bigrams, "long_memory": LongMemory, "reversed": Reversed}
+
+
+def install(folder):
+    """Make `folder` a place where these plugins are installed."""
+    info = folder / "test_plugins-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: test-plugins\nVersion: 1\n")
+    features = [f"{name} = {__name__}:{feature.__name__}" for name, feature in FEATURES.items()]
+    lines = [
+        "[hybrid_smt.features]",
+        *features,
+        "[hybrid_smt.trainers]",
+        f"spans = {__name__}:SpansTrainer",
+    ]
+    (info / "entry_points.txt").write_text("\n".join(lines))

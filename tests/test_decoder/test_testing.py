@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from support.plugins import FEATURES, Bigrams, LongMemory, Plugin, Spans
+
+from decoder.testing import check_feature
+
+WORDS = ["a", "b"], ["x", "y"]
+
+
+@pytest.mark.parametrize("feature", FEATURES.values())
+def test_sound_plugins_pass(feature):
+    check_feature(feature(), *WORDS)
+
+
+class ClaimsExactKeys(LongMemory):
+    exact_keys = True
+
+
+class SeesItsBatch(Spans):
+    def score_options(self, batch):
+        return super().score_options(batch) + len(batch.source)
+
+
+class Unseeded(Spans):
+    def score_options(self, batch):
+        return np.random.default_rng().random((len(batch.options), 1))
+
+
+class Flat(Spans):
+    def score_options(self, batch):
+        return super().score_options(batch)[:, 0]
+
+
+class Infinite(Bigrams):
+    def estimate(self, options):
+        return np.full((len(options), 1), -np.inf)
+
+
+@pytest.mark.parametrize(
+    ("feature", "message"),
+    [
+        (ClaimsExactKeys, "equal keys"),
+        (SeesItsBatch, "rest of the batch"),
+        (Unseeded, "between calls"),
+        (Flat, "shape"),
+        (Infinite, "not finite"),
+        (Plugin, "not a feature"),
+    ],
+)
+def test_broken_plugins_fail(feature, message):
+    with pytest.raises((AssertionError, ValueError, TypeError), match=message):
+        check_feature(feature(), *WORDS)

@@ -1,0 +1,37 @@
+import configparser
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import decoder
+import smt
+
+ROOT = Path(__file__).parent.parent
+PACKAGES = ("decoder", "smt", "neural_features")
+
+
+def test_every_package_is_listed():
+    config = configparser.ConfigParser()
+    config.read(ROOT / "setup.cfg")
+    found = [path.parent for name in PACKAGES for path in (ROOT / name).rglob("__init__.py")]
+    names = {".".join(path.relative_to(ROOT).parts) for path in found}
+    assert names == set(config["options"]["packages"].split())
+
+
+def test_the_sdist_holds_every_source_file(tmp_path):
+    command = [sys.executable, "-m", "build", "--sdist", "--outdir", tmp_path, ROOT]
+    subprocess.run(command, check=True, capture_output=True)
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
+        packed = {Path(*Path(name).parts[1:]) for name in archive.getnames()}
+    sources = [path for name in PACKAGES for path in (ROOT / name).rglob("*")]
+    wanted = {p.relative_to(ROOT) for p in sources if p.suffix in (".py", ".pyi", ".h", ".cpp")}
+    assert wanted <= packed
+
+
+def test_the_public_names_exist_and_are_documented():
+    manual = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    for package in (decoder, smt):
+        for name in package.__all__:
+            assert getattr(package, name)
+            assert f"{package.__name__}.{name}" in manual

@@ -1,0 +1,118 @@
+import random
+
+import numpy as np
+import pytest
+from reference import alignment as reference
+
+import smt
+from decoder import Ragged, Text, UserError
+from decoder.lines import read_lines
+from smt.alignment import _native
+from smt.alignment.fast_align import exp_digamma
+from smt.alignment.parameters import Direction, Parameters
+from smt.alignment.symmetrise import symmetrise
+
+
+@pytest.mark.parametrize("hmm", [False, True])
+@pytest.mark.parametrize("lengths", [(1, 1), (1, 3), (4, 3), (4, 4), (17, 1)])
+def test_expectations_equal_a_sum_over_all_alignments(hmm, lengths):
+    rng, reach = np.random.default_rng(lengths), _native.JUMP_REACH
+    source, target = (Text.of([[f"w{at:02}" for at in range(length)]]) for length in lengths)
+    uniform = Parameters.uniform(source, target, 0.2)
+
+    def numbers(count):
+        return rng.uniform(0.05, 1, count).astype(np.float32)
+
+    directions = [
+        Direction(
+            numbers(len(uniform.source)), numbers(length), 3.0, numbers((2 * reach + 1) * hmm)
+        )
+        for length in lengths[::-1]
+    ]
+    model = uniform.updated(*directions, floor=0)
+    counts = model.expect(source, target, agree=False, threads=1)
+    ends = [(model.target, model.source), (model.source, model.target)]
+    # Seventeen words, which fill more than one vector, are too many to enumerate as generated ones.
+    for own, found, cells in list(zip(directions, counts, ends, strict=True))[
+        : 1 + (lengths[0] < 9)
+    ]:
+        emission = np.zeros((cells[0].max() + 1, cells[1].max() + 1))
+        emission[cells] = own.emission
+        jump, columns = own.jumps[reach:].tolist() + own.jumps[:reach].tolist(), emission.shape[1]
+        position = [reference.diagonal_prior(*emission.shape, own.tension)]
+        if hmm:
+            position = [
+                lambda j, last, i, jump=jump: jump[i - last],
+                lambda last, jump=jump, columns=columns: jump[columns - last],
+            ]
+        expected, jumps = reference.posteriors(emission, own.null_emission, 0.2, *position)
+        assert found.pairs == pytest.approx(expected[cells], abs=1e-4)
+        assert found.nulls == pytest.approx(expected[:, -1], abs=1e-4)
+        if hmm:
+            assert {d: found.observed[reach + d] for d in jumps} == pytest.approx(jumps, abs=1e-4)
+            assert found.expected.sum() == pytest.approx(found.observed.sum(), abs=1e-3)
+    agreed = model.expect(source, target, agree=True, threads=1)
+    assert agreed[1].pairs == pytest.approx(counts[0].pairs * counts[1].pairs, abs=1e-4)
+
+
+def test_exp_digamma_matches_known_values():
+    digammas = np.array([-100.56088545787, -1.96351002602, -0.57721566490, 2.25175258907])
+    assert exp_digamma(np.array([0.01, 0.5, 1, 10])) == pytest.approx(np.exp(digammas), rel=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_symmetrisations_equal_their_definitions(seed):
+    rng = random.Random(seed)
+    sources, targets = rng.randint(1, 8), rng.randint(1, 8)
+    by_target = [rng.randrange(-1, sources) for _ in range(targets)]
+    by_source = [
+        by_target.index(f) if f in by_target and rng.random() < 0.6 else rng.randrange(-1, targets)
+        for f in range(sources)
+    ]
+    forward = {(f, e) for e, f in enumerate(by_target) if f >= 0}
+    reverse = {(f, e) for f, e in enumerate(by_source) if e >= 0}
+    predictions = smt.Predictions(Ragged.of([by_target]), Ragged.of([by_source]))
+    for method, expected in {
+        "forward": forward,
+        "reverse": reverse,
+        "intersection": forward & reverse,
+        "union": forward | reverse,
+        "grow-diag-final-and": reference.grow_diag_final_and(forward, reverse, sources, targets),
+    }.items():
+        assert symmetrise(predictions, method).lines() == [
+            " ".join(f"{f}-{e}" for f, e in sorted(expected))
+        ]
+
+
+@pytest.mark.parametrize("method", ["hmm", "fast_align"])
+def test_links_are_the_same_at_any_thread_count_and_from_a_saved_model(toy, tmp_path, method):
+    corpus = toy / "train.eo", toy / "train.en"
+    smt.align(*corpus, tmp_path / "one", method=method, threads=1)
+    smt.align(*corpus, tmp_path / "three", method=method, threads=3, save_model=tmp_path / "saved")
+    smt.align(*corpus, tmp_path / "again", model=tmp_path / "saved")
+    assert (
+        read_lines(tmp_path / "one")
+        == read_lines(tmp_path / "three")
+        == read_lines(tmp_path / "again")
+    )
+
+
+def test_a_saved_aligner_takes_new_words_and_unfit_pairs(toy, tmp_path):
+    smt.align(toy / "train.eo", toy / "train.en", tmp_path / "links", save_model=tmp_path / "saved")
+    (tmp_path / "eo").write_text("la zebro la muso vidas .\n\nla\n" + "la " * 401)
+    (tmp_path / "en").write_text("the zebra sees the mouse .\nthe\n\n" + "the " * 401)
+    smt.align(tmp_path / "eo", tmp_path / "en", tmp_path / "links", model=tmp_path / "saved")
+    first, *rest = read_lines(tmp_path / "links")
+    assert {"1-1", "3-4", "4-2"} <= set(first.split())
+    assert rest == ["", "", ""]
+
+
+def test_an_option_of_another_method_is_refused(toy, tmp_path):
+    with pytest.raises(UserError, match="unknown key 'prefix'"):
+        smt.align(
+            toy / "dev.eo",
+            toy / "dev.en",
+            tmp_path / "a",
+            method="fast_align",
+            options={"prefix": 3},
+        )

@@ -1,0 +1,142 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from support.toy_corpus import EXPERIMENT, write_toy_corpus
+
+import smt
+from decoder import UserError
+from decoder.atomic import locked
+from decoder.fingerprint import fingerprint
+from decoder.lines import read_lines
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    write_toy_corpus(tmp_path, raw=True)
+    (tmp_path / "experiment.yaml").write_text(EXPERIMENT)
+    return tmp_path / "experiment.yaml"
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def fresh_steps(results):
+    return [name for name, step in results["steps"].items() if not step["reused"]]
+
+
+def test_raw_text_goes_to_a_tuned_hybrid(experiment, cli):
+    edit(experiment, "output:", "features: {nnjm: {epochs: 2, hidden: 32, embedding: 16}}\noutput:")
+    table, out = cli("run", experiment), experiment.parent / "out"
+    systems = json.loads((out / "results.json").read_text())["systems"]
+    for name in ("baseline", "hybrid"):
+        assert f"{systems[name]['bleu']:.2f}" in table
+    assert "train-nnjm" in table
+    assert "nnjm" in (out / "report.html").read_text()
+    source = (experiment.parent / "test.eo").read_bytes()
+    assert cli("decode", out / "model", stdin=source) == (out / "test.out").read_text()
+    for model in ("model", "baseline"):
+        assert (
+            cli("decode", out / model, stdin=b"La hundo juna la kato sekvas.")
+            == "The young dog follows the cat.\n"
+        )
+
+
+def test_only_steps_whose_inputs_changed_run_again(experiment, test_plugins):
+    folder = experiment.parent
+    smt.run(experiment, threads=1)
+    (folder / "train.en").write_bytes((folder / "train.en").read_bytes().replace(b"\n", b"\r\n"))
+    assert fresh_steps(smt.run(experiment, threads=2)) == []
+
+    (folder / "more.en").write_text("The zebra sees the cat.\n")
+    edit(experiment, "tuning:", "  monolingual: more.en\nfeatures: [spans]\ntuning:")
+    again = fresh_steps(smt.run(experiment))
+    assert again[:4] == ["prepare", "lm", "tune-baseline", "train-spans"]
+    assert [path.read_text() for path in (folder / "out/model").glob("*/lines.json")] == ["501"]
+
+    (folder / "out/steps/extract/model/phrases/scores.npy").unlink()
+    assert fresh_steps(smt.run(experiment)) == ["extract"]
+
+
+def test_a_killed_run_resumes_to_the_same_model(experiment):
+    smt.run(experiment, threads=1)
+    edit(experiment, "output: out", "output: killed")
+    for moment in ("align: started", "extract: started", "Tuning round 0"):
+        command = [sys.executable, "-m", "smt", "run", experiment]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            assert any(moment in line for line in process.stderr)
+            process.send_signal(signal.SIGKILL)
+    smt.run(experiment, threads=2)
+    assert fingerprint(experiment.parent / "killed/model") == fingerprint(
+        experiment.parent / "out/model"
+    )
+
+
+def test_missing_sets_are_held_out_and_leave_train(experiment):
+    lines = [line for line in EXPERIMENT.splitlines() if "dev:" not in line and "test:" not in line]
+    experiment.write_text(
+        "\n".join([*lines, "tokenizer: none"]).replace("source: eo", "source: no")
+    )
+    results = smt.run(experiment)
+    assert results["held_out"] == ["dev", "test"]
+    assert results["languages"]["source"] == "no"
+    folder = experiment.parent / "out/steps/prepare"
+    train, dev, test = (
+        set(read_lines(folder / n)) for n in ("source.txt", "dev.source", "test.source")
+    )
+    assert len(dev) == len(test) > 30
+    assert len(train | dev | test) == len(train) + len(dev) + len(test)
+
+
+def test_users_text_stays_text_in_the_report(experiment):
+    edit(experiment, "source: eo", "source: <script>")
+    smt.run(experiment)
+    assert "<script>" not in (experiment.parent / "out/report.html").read_text()
+
+
+def test_two_runs_cannot_share_an_output_folder(experiment):
+    (experiment.parent / "out").mkdir()
+    with locked(experiment.parent / "out"), pytest.raises(UserError, match="another process"):
+        smt.run(experiment)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("tuning:", "tunning:", "line 6: unknown key 'tunning'; did you mean 'tuning'?"),
+        (
+            "dev: {source",
+            "dev: {sorce",
+            "line 4: unknown key 'data.dev.sorce'; did you mean 'source'?",
+        ),
+        (
+            "output:",
+            "features:\n  - nnmj\noutput:",
+            "line 8: no trainer named 'nnmj' is installed; did you mean 'nnjm'?",
+        ),
+        (
+            "output:",
+            "features:\n  nnjm:\n    epoch: 3\noutput:",
+            "line 9: unknown key 'epoch'; did you mean 'epochs'?",
+        ),
+        ("rounds: 2", "rounds: many", "line 6: tuning.rounds: input should be a valid integer"),
+        ("output: out", "", "the key 'output' is missing"),
+        (
+            "output: out",
+            "output: a\noutput: b",
+            "line 8: not valid YAML: the key 'output' is given twice",
+        ),
+        ("test.eo", "tset.eo", "line 5: "),
+        ("train.en", "dev.en", "train.eo has 500 lines and "),
+        ("train.eo, target: train.en", "empty, target: empty", "empty has 0 lines and "),
+    ],
+)
+def test_mistakes_get_one_message_before_any_work(experiment, cli, old, new, message):
+    (experiment.parent / "empty").touch()
+    edit(experiment, old, new)
+    assert message in cli("run", experiment, fails=True)
+    assert not (experiment.parent / "out").exists()
