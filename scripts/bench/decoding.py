@@ -1,0 +1,168 @@
+"""Model score against time, over beam sizes, on the reference Moses systems."""
+
+import re
+import shutil
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import smt
+from decoder.atomic import write_lines, write_text
+from decoder.config import SearchSettings
+from decoder.lines import read_lines
+from scripts.bench.measure import SMT, markdown_table, measure
+from scripts.corpora import Corpus, shared_folder
+
+DEFAULT_BEAM = SearchSettings().beam
+_BEAMS = (10, 30, DEFAULT_BEAM, 200, 1000)
+_POP_LIMITS = (100, 400, 1000)
+_REPEATS = 3
+# best.tsv.gz holds scores to six digits.
+_TOLERANCE = 0.001
+
+
+@dataclass(frozen=True)
+class Point:
+    decoder: str
+    beam: int
+    threads: int
+    seconds: float  # Loading subtracted.
+    words_per_second: float
+    megabytes: float
+    mean_score: float
+    as_good_as_reference: float  # The share of lines.
+
+
+class Bench:
+    def __init__(self, name: str, work: Path) -> None:
+        """Unpack a reference system, and import it."""
+        self._work = work
+        corpus, reference = Corpus.shared(name), shared_folder() / "reference" / name
+        shutil.rmtree(work, ignore_errors=True)
+        shutil.copytree(reference, work, copy_function=shutil.copyfile)
+        work.chmod(0o755)
+        if not (work / "lm.arpa.gz").exists():
+            smt.train_lm(corpus.files("train")[1], work / "lm.arpa.gz")
+        smt.import_moses(work / "moses.ini", work / "model")
+        source = read_lines(corpus.files("test")[0])
+        write_lines(work / "source", source)
+        write_lines(work / "nothing", [""])
+        self._words = sum(len(line.split()) for line in source)
+        self._best = [float(line.split("\t")[0]) for line in read_lines(work / "best.tsv.gz")]
+
+    def ours(self) -> list[Point]:
+        points = []
+        for beam, threads in [*((beam, 1) for beam in _BEAMS), (DEFAULT_BEAM, 2)]:
+            command = [*SMT, "decode", "model", "--beam", beam, "--threads", threads]
+            measure(
+                [*command, "--nbest", 1], self._work, self._work / "source", self._work / "nbest"
+            )
+            scores = [float(line.split("|||")[-1]) for line in read_lines(self._work / "nbest")]
+            points.append(self._point("hybrid-smt", beam, threads, command, scores))
+        return points
+
+    def peers(self, moses: Path) -> list[Point]:
+        self._binarise(moses / "bin")
+        points = []
+        for name, ini, limits in (
+            ("Moses2", "moses2.ini", _POP_LIMITS),
+            ("Moses", "moses1.ini", [400]),
+        ):
+            for limit in limits:
+                search = (
+                    f"-search-algorithm 1 -cube-pruning-pop-limit {limit} -s {limit} -threads 1"
+                )
+                program = moses / "bin" / name.lower()
+                command = [program, "-f", ini, *search.split(), "-v", 0, "-output-hypo-score"]
+                points.append(self._point(name, limit, 1, command, None))
+        return points
+
+    def _point(
+        self,
+        name: str,
+        beam: int,
+        threads: int,
+        command: Sequence[object],
+        scores: list[float] | None,
+    ) -> Point:
+        work = self._work
+        loading, runs = (
+            [measure(command, work, work / text, work / "output") for _ in range(_REPEATS)]
+            for text in ("nothing", "source")
+        )
+        seconds = min(run.seconds for run in runs) - min(run.seconds for run in loading)
+        scores = scores or [float(line.split()[0]) for line in read_lines(work / "output")]
+        good = [score >= best - _TOLERANCE for score, best in zip(scores, self._best, strict=True)]
+        return Point(
+            name,
+            beam,
+            threads,
+            seconds,
+            self._words / seconds,
+            max(run.megabytes for run in runs),
+            statistics.fmean(scores),
+            statistics.fmean(good),
+        )
+
+    def _binarise(self, programs: Path) -> None:
+        """Give the peers their fastest formats: a probing LM, and for Moses2 a probing table."""
+        work = self._work
+        measure([programs / "build_binary", "lm.arpa.gz", "lm.binary"], work)
+        ini = (work / "moses.ini").read_text().replace("lm.arpa.gz", "lm.binary")
+        write_text(work / "moses1.ini", ini)
+        reordering = dict(
+            line.rsplit(" ||| ", 1) for line in read_lines(work / "reordering-table.gz")
+        )
+        write_lines(
+            work / "joined-table",
+            (
+                f"{line} {{{{LexRO {reordering[' ||| '.join(line.split(' ||| ')[:2])]}}}}}"
+                for line in read_lines(work / "phrase-table.gz")
+            ),
+        )
+        options = "--num-lex-scores 6 --log-prob --input-pt joined-table --output-dir probing"
+        measure([programs / "CreateProbingPT2", *options.split()], work)
+        ini = ini.replace("PhraseDictionaryMemory", "ProbingPT").replace(
+            "phrase-table.gz", "probing"
+        )
+        write_text(
+            work / "moses2.ini", re.sub(r"path=reordering-table\S+", "property-index=0", ini)
+        )
+
+
+def table(points: list[Point]) -> str:
+    heading = ["Decoder", "beam", "threads", "words/s", "mean score", "lines at best", "peak MB"]
+    rows = [
+        [
+            p.decoder,
+            str(p.beam),
+            str(p.threads),
+            f"{p.words_per_second:,.0f}",
+            f"{p.mean_score:.4f}",
+            f"{p.as_good_as_reference:.1%}",
+            f"{p.megabytes:,.0f}",
+        ]
+        for p in points
+    ]
+    return markdown_table(heading, rows)
+
+
+def plot(points_by_corpus: dict[str, list[Point]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(5 * len(points_by_corpus), 3.6), layout="constrained")
+    for at, (corpus, points) in enumerate(points_by_corpus.items(), 1):
+        axes = figure.add_subplot(1, len(points_by_corpus), at)
+        for decoder in dict.fromkeys(point.decoder for point in points):
+            own = [point for point in points if point.decoder == decoder and point.threads == 1]
+            axes.plot([p.seconds for p in own], [p.mean_score for p in own], "o-", label=decoder)
+            for point in own:
+                place = (point.seconds, point.mean_score)
+                axes.annotate(str(point.beam), place, (3, -11), textcoords="offset points", size=8)
+        axes.set(
+            title=corpus, xscale="log", xlabel="seconds, one thread", ylabel="mean model score"
+        )
+        axes.ticklabel_format(axis="y", useOffset=False)
+        axes.legend(loc="lower right")
+    figure.savefig(path, dpi=110)
