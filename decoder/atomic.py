@@ -12,6 +12,8 @@ from typing import IO
 from decoder.errors import UserError
 from decoder.lines import StrPath
 
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+
 
 def _draft_of(path: Path) -> Path:
     """A hidden name beside `path`, after clearing drafts whose writers were killed."""
@@ -41,18 +43,36 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def is_stream(path: StrPath) -> bool:
+    """Whether `path` is standard output, a pipe or a device."""
+    path = Path(path)
+    return str(path) in _STANDARD_OUTPUT or (
+        path.exists() and not (path.is_file() or path.is_dir())
+    )
+
+
+def check_writable(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
+    """Refuse, before any work, files that would replace an input, a folder or each other."""
+    taken = {Path(path).resolve() for path in inputs if path}
+    for path in (Path(path) for path in outputs if path and not is_stream(path)):
+        if path.is_dir():
+            raise UserError(f"{path} is a folder; name a file to write")
+        if path.resolve() in taken:
+            raise UserError(f"{path} is named twice, and would be overwritten; choose another name")
+        taken.add(path.resolve())
+
+
 @contextmanager
 def writing(path: StrPath) -> Iterator[IO[bytes]]:
     """A stream that becomes `path` on success, compressed if the name asks for it."""
     from xopen import xopen
 
     path = Path(path)
-    if str(path) in ("-", "/dev/stdout"):
+    if str(path) in _STANDARD_OUTPUT:
         yield sys.stdout.buffer
         return
-    if path.is_dir():
-        raise UserError(f"{path} is a folder; name a file to write")
-    if path.exists() and not path.is_file():
+    check_writable([path], inputs=[])
+    if is_stream(path):
         with path.open("wb") as pipe:
             yield pipe
         return

@@ -10,9 +10,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from decoder.errors import UserError
     from smt.alignment.aligning import align
+    from smt.alignment.alignments import Alignment, Alignments
+    from smt.alignment.inspecting import aer, draw
     from smt.alignment.protocol import Aligner, Predictions
+    from smt.alignment.word_aligner import WordAligner
     from smt.evaluation import evaluate
     from smt.extraction.extracting import extract
+    from smt.jobs import TrainingJob
     from smt.links import Links
     from smt.lm.training import train_lm
     from smt.moses.exporting import export_moses
@@ -21,16 +25,20 @@ if TYPE_CHECKING:
     from smt.progress_bars import progress
     from smt.submodels import SubModel, add
     from smt.text.preparing import prepare
-    from smt.training import Trainer, TrainingJob, train
+    from smt.training import Trainer, train
     from smt.translator import Translation, Translator
     from smt.tuning.tuning import tune
 
 _MODULES = {
     "decoder.errors": ["UserError"],
     "smt.alignment.aligning": ["align"],
+    "smt.alignment.alignments": ["Alignment", "Alignments"],
+    "smt.alignment.inspecting": ["aer", "draw"],
     "smt.alignment.protocol": ["Aligner", "Predictions"],
+    "smt.alignment.word_aligner": ["WordAligner"],
     "smt.evaluation": ["evaluate"],
     "smt.extraction.extracting": ["extract"],
+    "smt.jobs": ["TrainingJob"],
     "smt.links": ["Links"],
     "smt.lm.training": ["train_lm"],
     "smt.moses.exporting": ["export_moses"],
@@ -39,13 +47,15 @@ _MODULES = {
     "smt.progress_bars": ["progress"],
     "smt.submodels": ["SubModel", "add"],
     "smt.text.preparing": ["prepare"],
-    "smt.training": ["Trainer", "TrainingJob", "train"],
+    "smt.training": ["Trainer", "train"],
     "smt.translator": ["Translation", "Translator"],
     "smt.tuning.tuning": ["tune"],
 }
 
 __all__ = [
     "Aligner",
+    "Alignment",
+    "Alignments",
     "Links",
     "Predictions",
     "SubModel",
@@ -54,8 +64,11 @@ __all__ = [
     "Translation",
     "Translator",
     "UserError",
+    "WordAligner",
     "add",
+    "aer",
     "align",
+    "draw",
     "evaluate",
     "export_moses",
     "extract",

@@ -1,6 +1,7 @@
 """Reading parallel text, and deciding which pairs are fit to train on."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -17,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 MAX_TRAINING_WORDS = 400
 MAX_LENGTH_RATIO = 9
+
+_SEPARATOR = re.compile(r"\|(?<!\S\|)\|\|(?!\S)")
 
 
 def as_paths(files: StrPath | Sequence[StrPath]) -> list[StrPath]:
@@ -38,6 +41,25 @@ def read_parallel(paths: Sequence[StrPath], encoding: str = "utf-8") -> list[lis
         remedy = "they must match line by line" if any(sides) else "give files that hold text"
         raise UserError(f"{counts}; {remedy}")
     return [lines[:shortest] for lines in sides]
+
+
+def read_pairs(source: StrPath, target: StrPath | None, encoding: str) -> list[list[str]]:
+    """The two sides of a corpus: from two files, or from one in fast_align's format."""
+    if target is not None:
+        return read_parallel([source, target], encoding)
+    pairs = [_SEPARATOR.split(line) for line in read_parallel([source], encoding)[0]]
+    for number, parts in enumerate(pairs, 1):
+        if len(parts) > 2:
+            raise UserError(
+                f"{source}, line {number}: more than one '|||', so the sides cannot be told "
+                "apart; give them as two files"
+            )
+        if len(parts) == 1 and parts[0].strip():
+            raise UserError(
+                f"{source}, line {number}: expected 'source ||| target', with spaces around the "
+                "bars; or give the target text as a second file"
+            )
+    return [[parts[side] for parts in pairs] for side in (0, -1)]
 
 
 def text_of(lines: Sequence[str]) -> Text:
@@ -63,7 +85,9 @@ def usable_pairs(
             reasons.append(f"{count:,} {fault}")
         usable &= ~has_it
     if not usable.any():
-        raise UserError(f"the corpus has no pair to train on: {', '.join(reasons)}")
+        raise UserError(
+            f"the corpus has no pair to train on: {', '.join(reasons) or 'it is empty'}"
+        )
     if reasons:
         logger.warning("Left out of %s pairs: %s", f"{len(usable):,}", ", ".join(reasons))
     return np.flatnonzero(usable)

@@ -2,33 +2,20 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
-from decoder.atomic import check_replaceable, remove, writing_folder
+from decoder.atomic import check_replaceable, writing_folder
 from decoder.config import Mode
 from decoder.errors import UserError
-from decoder.fingerprint import fingerprint
 from decoder.lines import StrPath
 from decoder.model import Model
 from decoder.plugins import load_plugin
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.settings import Settings
-from decoder.vocabulary import Text
 from smt.corpus import AlignedCorpus, read_monolingual, read_usable
-from smt.links import Links
+from smt.jobs import TrainingData, TrainingJob, checkpoints_beside
 from smt.submodels import DESCRIPTION_FILE, SubModel, join
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingJob:
-    source: Text | None  # None, as is `links`, unless the trainer needs it.
-    target: Text
-    links: Links | None
-    folder: Path  # Empty; the trainer writes its files here.
-    checkpoints: Path  # A folder that a rerun with the same data and options finds again.
-    runtime: Runtime
 
 
 class Trainer(Protocol):
@@ -67,26 +54,22 @@ def train(
     data = _read(kind, trainer.needs, source, target, links, encoding)
 
     home = Path(output).resolve() if output else Path(str(model), name or kind)
-    checkpoints = home.with_name(f".checkpoints-{home.name}")
-    own_checkpoints = checkpoints / _identify(data, kind, chosen.model_dump(mode="json"), seed)
-    own_checkpoints.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
+    with (
+        checkpoints_beside(home, data, kind, chosen.model_dump(mode="json"), seed) as checkpoints,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
         folder = Path(output or Path(scratch, kind))
         with writing_folder(folder, DESCRIPTION_FILE) as draft:
-            made = trainer.train(TrainingJob(*data, draft, own_checkpoints, runtime), chosen)
+            made = trainer.train(TrainingJob(*data, draft, checkpoints, runtime), chosen)
             made.changed(name=name or made.name or kind, mode=mode).save(draft / DESCRIPTION_FILE)
         if receiver:
             join(receiver, folder)
-    remove(checkpoints)
 
 
 def check_destinations(output: StrPath | None, model: StrPath | None) -> Model | None:
     if not output and not model:
         raise UserError("the result would go nowhere; give -o, --model or both")
     return Model(model) if model else None
-
-
-_Data = tuple[Text | None, Text, Links | None]
 
 
 def _read(
@@ -96,7 +79,7 @@ def _read(
     target: StrPath | None,
     links: StrPath | None,
     encoding: str,
-) -> _Data:
+) -> TrainingData:
     def required(flag: str, path: StrPath | None) -> StrPath:
         if path is None:
             raise UserError(f"training {kind} needs --{flag}")
@@ -111,11 +94,3 @@ def _read(
     if "source" in needs:
         return *read_usable(required("source", source), target, encoding), None
     return None, read_monolingual([target], encoding), None
-
-
-def _identify(data: _Data, *settings: object) -> str:
-    source, target, links = data
-    texts = [text for text in (source, target) if text is not None]
-    rows = [text.ids for text in texts] + ([links.source, links.target] if links else [])
-    arrays = [array for ragged in rows for array in (ragged.values, ragged.offsets)]
-    return fingerprint(*settings, *(text.words for text in texts), *arrays)[:16]

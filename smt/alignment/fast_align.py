@@ -17,6 +17,7 @@ from decoder.settings import Settings
 from decoder.vocabulary import Text
 from smt.alignment.parameters import Counts, Direction, Parameters
 from smt.alignment.protocol import Predictions
+from smt.jobs import TrainingJob
 from smt.progress_bars import progress
 
 _DIRICHLET = 0.01
@@ -27,9 +28,6 @@ class FastAlignOptions(Settings):
     iterations: int = Field(default=4, ge=1, description="Rounds of EM.")
     null_probability: float = Field(
         default=0.08, gt=0, lt=1, description="The prior of having no link."
-    )
-    threshold: float = Field(
-        default=0.5, gt=0, le=1, description="The least mean posterior of a link."
     )
 
 
@@ -62,9 +60,9 @@ class FastAlign:
 
     Options: ClassVar[type[Settings]] = FastAlignOptions
 
-    def train(
-        self, source: Text, target: Text, options: FastAlignOptions, folder: Path, runtime: Runtime
-    ) -> None:
+    def train(self, job: TrainingJob, options: FastAlignOptions) -> None:
+        assert job.source is not None
+        source, target, runtime = job.source, job.target, job.runtime
         model = Parameters.uniform(source, target, options.null_probability)
         source_partners = np.bincount(model.source, minlength=len(source.words))
         target_partners = np.bincount(model.target, minlength=len(target.words))
@@ -79,9 +77,9 @@ class FastAlign:
                     floor=1e-11,
                 )
                 advance(1)
-        model.save(folder)
+        model.save(job.folder)
 
     def align(
         self, source: Text, target: Text, options: FastAlignOptions, folder: Path, runtime: Runtime
     ) -> Predictions:
-        return Parameters.open(folder).predict(source, target, options.threshold, runtime.threads)
+        return Parameters.open(folder).predict(source, target, runtime.threads)

@@ -2,8 +2,12 @@
 
 p(e, a | f) = Π_j p(a_j - a_{j-1}) t(e_j | f_{a_j}), and likewise the other way. Each E-step counts
 a link by the product of its two posteriors. The diagonal model of fast_align comes first.
+The M-step is a MAP estimate: its prior takes a little off every pair's count, adds to the counts of
+words that start alike, and backs rare words off to their prefix.
 """
 
+import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
@@ -18,8 +22,10 @@ from decoder.vocabulary import Text
 from smt.alignment import _native
 from smt.alignment.parameters import Counts, Direction, Parameters
 from smt.alignment.protocol import Predictions
+from smt.jobs import TrainingJob
 from smt.progress_bars import progress
 
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _DISTANCES = np.arange(-_native.JUMP_REACH, _native.JUMP_REACH + 1)
 # Jumps longer than this share one parameter on each side.
 _LONGEST_DISTINCT_JUMP = 15
@@ -28,9 +34,8 @@ _JUMP_CLASSES = (
 )
 _FIRST_JUMPS = (0.7 ** np.minimum(np.abs(_DISTANCES - 1), 8)).astype(np.float32)
 _LEAST_JUMP = 1e-4  # Relative to the likeliest jump.
-_BACKOFF_COUNT = (
-    10  # k below: how many occurrences a word needs to be trusted as much as its class.
-)
+# k below: how many occurrences a word needs to be trusted as much as its class.
+_BACKOFF_COUNT = 20
 _LEAST_PROBABILITY = 1e-4  # Pairs below it in both directions are dropped.
 
 
@@ -40,32 +45,42 @@ class HmmOptions(Settings):
     null_probability: float = Field(
         default=0.15, gt=0, lt=1, description="The prior of having no link."
     )
-    threshold: float = Field(
-        default=0.5, gt=0, le=1, description="The least mean posterior of a link."
-    )
     prefix: int = Field(
         default=4, ge=0, description="Rare words back off to this many letters; 0: never."
+    )
+    sparsity: float = Field(default=0.05, ge=0, lt=1, description="Taken off each pair's count.")
+    cognates: float = Field(
+        default=1.0, ge=0, description="Added to the count of two words that start alike."
     )
 
 
 class _Side:
     """The words of one language, in classes that share a prefix."""
 
-    def __init__(self, text: Text, prefix: int) -> None:
-        prefixes = Text.of([[word.lower()[:prefix] if prefix else word for word in text.words]])
-        self.size = len(text.words)
-        self.classes = prefixes.ids.values
+    def __init__(self, text: Text, classes: Array) -> None:
+        self.size, self.classes = len(text.words), classes
         frequency = np.bincount(text.ids.values, minlength=self.size) + 1e-9
         self.share_of_class = frequency / np.bincount(self.classes, frequency)[self.classes]
         self.unigram = frequency / frequency.sum()
+
+
+def _sides(source: Text, target: Text, prefix: int) -> tuple[_Side, _Side]:
+    """Both languages share one numbering of classes, so that cognates have the same class."""
+
+    def start(word: str) -> str:
+        return _ACCENTS.sub("", unicodedata.normalize("NFD", word.lower()[:prefix]))
+
+    classes = Text.of(
+        list(map(start, t.words)) if prefix else t.words for t in (source, target)
+    ).ids
+    return _Side(source, classes[0]), _Side(target, classes[1])
 
 
 def _emission(
     counts: Array, given: Array, own: _Side, generated_share: Array, class_counts: Array
 ) -> Array:
     """t(e|f) = (c(f, e) + k p(class e | class f) p(e | class e)) / (c(f) + k)."""
-    k = _BACKOFF_COUNT
-    totals = np.bincount(given, counts, own.size)
+    k, totals = _BACKOFF_COUNT, np.bincount(given, counts, own.size)
     class_totals = np.bincount(own.classes, totals)[own.classes] + 1
     backoff = class_counts * generated_share * (k / class_totals).astype(np.float32)[given]
     emission: Array = (counts + backoff) * (1 / (totals + k)).astype(np.float32)[given]
@@ -82,21 +97,26 @@ def _updated_jumps(jumps: Array, counts: Counts) -> Array:
     return result
 
 
-def _maximise(model: Parameters, counts: list[Counts], source: _Side, target: _Side) -> Parameters:
-    class_pairs = source.classes[model.source].astype(np.int64) << 32 | target.classes[model.target]
-    class_pair = _native.number_keys(class_pairs)
+def _maximise(
+    model: Parameters, counts: list[Counts], source: _Side, target: _Side, options: HmmOptions
+) -> Parameters:
+    source_classes, target_classes = source.classes[model.source], target.classes[model.target]
+    class_pair = _native.number_keys(source_classes.astype(np.int64) << 32 | target_classes)
+    bonus = np.float32(options.cognates) * (source_classes == target_classes)
     directions = []
     for direction, own, given, generated, given_side, generated_side in (
         (model.forward, counts[0], model.source, model.target, source, target),
         (model.reverse, counts[1], model.target, model.source, target, source),
     ):
-        class_counts = np.bincount(class_pair, own.pairs).astype(np.float32)[class_pair]
+        pairs = own.pairs + bonus
+        class_counts = np.bincount(class_pair, pairs).astype(np.float32)[class_pair]
         share = generated_side.share_of_class.astype(np.float32)[generated]
         # Half of NULL's distribution is the unigram one, or it would claim all of a few words.
         nulls = own.nulls / (own.nulls.sum() + 1) + generated_side.unigram
+        sparse = np.maximum(pairs - options.sparsity, 0)
         directions.append(
             Direction(
-                _emission(own.pairs, given, given_side, share, class_counts),
+                _emission(sparse, given, given_side, share, class_counts),
                 (nulls / nulls.sum()).astype(np.float32),
                 direction.tension,
                 _updated_jumps(direction.jumps, own) if len(direction.jumps) else direction.jumps,
@@ -111,11 +131,11 @@ class Hmm:
     Options: ClassVar[type[Settings]] = HmmOptions
     symmetrisation = "posterior"
 
-    def train(
-        self, source: Text, target: Text, options: HmmOptions, folder: Path, runtime: Runtime
-    ) -> None:
+    def train(self, job: TrainingJob, options: HmmOptions) -> None:
+        assert job.source is not None
+        source, target, runtime = job.source, job.target, job.runtime
         model = Parameters.uniform(source, target, options.null_probability)
-        sides = _Side(source, options.prefix), _Side(target, options.prefix)
+        sides = _sides(source, target, options.prefix)
         rounds = options.warm_up + options.iterations
         with progress("Aligning", rounds) as advance:
             for number in range(rounds):
@@ -126,11 +146,11 @@ class Hmm:
                         reverse=replace(model.reverse, jumps=_FIRST_JUMPS),
                     )
                 counts = model.expect(source, target, agree=number > 0, threads=runtime.threads)
-                model = _maximise(model, counts, *sides)
+                model = _maximise(model, counts, *sides, options)
                 advance(1)
-        model.save(folder)
+        model.save(job.folder)
 
     def align(
         self, source: Text, target: Text, options: HmmOptions, folder: Path, runtime: Runtime
     ) -> Predictions:
-        return Parameters.open(folder).predict(source, target, options.threshold, runtime.threads)
+        return Parameters.open(folder).predict(source, target, runtime.threads)

@@ -77,18 +77,19 @@ class Parameters:
             reverse=replace(reverse, emission=reverse.emission[kept]),
         )
 
-    def predict(self, source: Text, target: Text, threshold: float, threads: int) -> Predictions:
+    def predict(self, source: Text, target: Text, threads: int) -> Predictions:
         sources, targets = (
             text.renumbered({word: at for at, word in enumerate(words)}, -1)
             for text, words in ((source, self.source_words), (target, self.target_words))
         )
-        forward, reverse, source_links, target_links = _native.predict(
-            self, sources, targets, threshold, threads
+        forward, reverse, source_links, target_links, probabilities = _native.predict(
+            self, sources, targets, threads
         )
         return Predictions(
             targets.with_values(forward),
             sources.with_values(reverse),
             Links(Ragged(*source_links), Ragged(*target_links)),
+            probabilities,
         )
 
     def save(self, folder: Path) -> None:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
-from decoder.ragged import Ragged
+from decoder.ragged import Array, Ragged
 from decoder.runtime import Runtime
 from decoder.settings import Settings
 from decoder.vocabulary import Text
+from smt.jobs import TrainingJob
 from smt.links import Links
 
 
@@ -15,7 +16,8 @@ from smt.links import Links
 class Predictions:
     forward: Ragged  # For each target word, a source position or -1.
     reverse: Ragged  # For each source word, a target position or -1.
-    posterior: Links | None = None  # The links that the aligner itself finds likely, sorted.
+    candidates: Links | None = None  # Links that are not negligible, by source and then target.
+    probabilities: Array | None = None  # One for each candidate.
 
 
 class Aligner(Protocol):
@@ -26,10 +28,8 @@ class Aligner(Protocol):
 
     Options: ClassVar[type[Settings]]
 
-    def train(
-        self, source: Text, target: Text, options: Any, folder: Path, runtime: Runtime
-    ) -> None:
-        """Write a model into the empty `folder`."""
+    def train(self, job: TrainingJob, options: Any) -> None:
+        """Write a model of `job.source` and `job.target` into `job.folder`."""
         ...
 
     def align(

@@ -4,8 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from decoder.errors import UserError
-from decoder.ragged import Ragged
+from decoder.ragged import Array, Ragged, offsets_of
 from smt.alignment import _native
 from smt.alignment.protocol import Predictions
 from smt.links import Links
@@ -31,11 +30,29 @@ _HEURISTICS = {
 }
 
 
-def symmetrise(predictions: Predictions, method: Symmetrisation) -> Links:
+def candidates_of(predictions: Predictions) -> tuple[Links, Array]:
+    """Links and their probabilities. If the aligner gives none, each direction has half a vote."""
+    if predictions.candidates is not None and predictions.probabilities is not None:
+        return predictions.candidates, predictions.probabilities
+    links, forward, reverse = (
+        symmetrise(predictions, "union"),
+        predictions.forward,
+        predictions.reverse,
+    )
+    pair, source, target = links.source.rows, links.source.values, links.target.values
+    votes = [
+        forward.values[forward.offsets[pair] + target] == source,
+        reverse.values[reverse.offsets[pair] + source] == target,
+    ]
+    return links, np.mean(votes, axis=0)
+
+
+def symmetrise(predictions: Predictions, method: Symmetrisation, threshold: float = 0.5) -> Links:
     if method == "posterior":
-        if predictions.posterior is None:
-            raise UserError("this aligner gives no posteriors; choose another symmetrisation")
-        return predictions.posterior
+        links, probabilities = candidates_of(predictions)
+        kept = probabilities >= threshold
+        offsets = offsets_of(kept)[links.source.offsets]
+        return Links(*(Ragged(side.values[kept], offsets) for side in (links.source, links.target)))
     forward = _checked(predictions.forward, predictions.reverse, silence=method == "reverse")
     reverse = _checked(predictions.reverse, predictions.forward, silence=method == "forward")
     source, target = _native.symmetrise(

@@ -58,32 +58,6 @@ def prepare(
     )
 
 
-def align(
-    source: Source,
-    target: Target,
-    output: Annotated[Path, Option("--output", "-o", help="The file of links to write.")],
-    method: Annotated[str | None, Option(help="An installed aligner.", show_default="hmm")] = None,
-    symmetrisation: Annotated[
-        str | None,
-        Option(
-            help="posterior, intersection, union, grow-diag, grow-diag-final, "
-            "grow-diag-final-and, forward or reverse.",
-            show_default="the aligner's own",
-        ),
-    ] = None,
-    save_model: Annotated[Path | None, Option(help="Keep the aligner in this folder.")] = None,
-    model: Annotated[Path | None, Option(help="Use a saved aligner instead of training.")] = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
-    device: Device = "auto",
-    seed: Seed = 1,
-    *,
-    options: dict[str, Any] | None = None,
-) -> None:
-    """Link the words of a tokenised corpus."""
-    smt.align(**locals())
-
-
 def extract(
     source: Source,
     target: Target,

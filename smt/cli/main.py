@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 import smt
+from smt.cli import align_commands as alignment
 from smt.cli import build_commands as build
 from smt.cli import use_commands as use
 from smt.cli.plugin_flags import with_flags
@@ -67,7 +68,9 @@ def _build_app(arguments: Sequence[str]) -> Typer:
     app.command()(use.decode)
     app.command()(use.evaluate)
     app.command()(build.prepare)
-    app.command("align")(with_flags(build.align, aligners))
+    app.command("align")(with_flags(alignment.align, aligners))
+    app.command()(alignment.aer)
+    app.command()(alignment.draw)
     app.command()(build.extract)
     app.add_typer(_train_app(arguments), name="train")
     app.command()(build.add)

@@ -12,7 +12,7 @@ from decoder.errors import UserError
 from decoder.plugins import PluginKind, load_plugin
 from decoder.settings import Location, Settings, YamlFile
 from decoder.stored_arrays import check_version
-from smt.alignment.aligning import AlignmentSettings
+from smt.alignment.word_aligner import AlignerSettings
 from smt.corpus import MAX_TRAINING_WORDS
 from smt.extraction.extracting import PhraseSettings
 from smt.lm.training import LmSettings
@@ -52,6 +52,10 @@ class Data(Settings):
             return codecs.lookup(encoding).name
         except LookupError:
             raise ValueError("unknown encoding; try utf-8, cp1252 or utf-16") from None
+
+
+class AlignmentSettings(AlignerSettings):
+    fast_align_bin: str | None = None
 
 
 class FeatureRequest(Settings):
@@ -97,19 +101,26 @@ class ExperimentFile:
         if isinstance(file.values, dict):
             check_version(path, file.values.get("format", _VERSION), _VERSION)
         self.settings = Experiment.parse(file.values, file.place)
-        alignment = self.settings.alignment
-        self.aligner_options = self._plugin_options(
+        self.alignment = self._alignment(self.settings.alignment)
+        self.features = {
+            name: self._request(name, dict(options or {}))
+            for name, options in self.settings.features.items()
+        }
+        self._check_files()
+
+    def _alignment(self, alignment: AlignmentSettings) -> AlignmentSettings:
+        if alignment.fast_align_bin:
+            program = str(self.resolve(alignment.fast_align_bin))
+            method = None if "method" in alignment.model_fields_set else "fast_align"
+            alignment = alignment.changed(fast_align_bin=program, method=method)
+        options = self._plugin_options(
             "aligner",
             alignment.method,
             alignment.options,
             ["alignment", "method"],
             ["alignment", "options"],
         )
-        self.features = {
-            name: self._request(name, dict(options or {}))
-            for name, options in self.settings.features.items()
-        }
-        self._check_files()
+        return alignment.changed(options=options)
 
     def resolve(self, path: str) -> Path:
         return self._file.path.parent / Path(path).expanduser()

@@ -110,8 +110,7 @@ class _Run:
         return self._steps.run("prepare", [settings.model_dump(), vars(corpus)], work)
 
     def _align(self) -> Step:
-        chosen = self._settings.alignment.changed(options=self._file.aligner_options)
-        seed = self._settings.seed
+        chosen, seed = self._file.alignment, self._settings.seed
         return self._steps.run(
             "align",
             [self._source, self._target, chosen.model_dump(), seed],

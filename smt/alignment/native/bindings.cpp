@@ -55,14 +55,15 @@ py::list expect_counts(const py::object& parameters, const py::object& source,
 }
 
 py::tuple predict_links(const py::object& parameters, const py::object& source,
-                        const py::object& target, float threshold, int threads) {
+                        const py::object& target, int threads) {
   PairTable pairs = pair_table_of(parameters, threads);
   const AlignmentModel model = alignment_model_of(parameters, pairs);
   const auto sources = ragged_view(source), targets = ragged_view(target);
-  auto found = without_gil([&] { return predict(model, sources, targets, threshold, threads); });
+  auto found = without_gil([&] { return predict(model, sources, targets, threads); });
   return py::make_tuple(
       to_array(std::move(found.best[kForward])), to_array(std::move(found.best[kReverse])),
-      to_arrays(std::move(found.source_links)), to_arrays(std::move(found.target_links)));
+      to_arrays(std::move(found.source_links)), to_arrays(std::move(found.target_links)),
+ to_array(std::move(found.probabilities)));
 }
 
 py::tuple symmetrise_corpus(const py::object& forward, const py::object& reverse,

@@ -160,12 +160,14 @@ inline Expectations expect(const AlignmentModel& model, RaggedView<> source, Rag
 struct Predictions {
   // For each generated word of the corpus, the position of its likeliest source, or -1 for NULL.
   std::array<std::vector<int32_t>, 2> best;
-  // The links whose mean posterior reaches the threshold.
+  // The links whose mean posterior is not negligible, and that mean.
   RaggedVector<> source_links, target_links;
+  std::vector<float> probabilities;
 };
 
 inline Predictions predict(const AlignmentModel& model, RaggedView<> source, RaggedView<> target,
-                           float threshold, int threads) {
+                           int threads) {
+  constexpr float kNegligible = 0.01f;
   Predictions all;
   all.best[kForward].assign(target.values.size, -1);
   all.best[kReverse].assign(source.values.size, -1);
@@ -189,9 +191,10 @@ inline Predictions predict(const AlignmentModel& model, RaggedView<> source, Rag
         }
         for (size_t i = 0; i < source[pair].size; ++i) {
           for (size_t j = 0; j < target[pair].size; ++j) {
-            if (inference.posterior(kForward, i, j) + inference.posterior(kReverse, i, j) <
-                2 * threshold)
-              continue;
+            const float mean =
+                (inference.posterior(kForward, i, j) + inference.posterior(kReverse, i, j)) / 2;
+            if (mean < kNegligible) continue;
+            shard.probabilities.push_back(std::min(mean, 1.0f));
             shard.source_links.values.push_back(i);
             shard.target_links.values.push_back(j);
           }
@@ -204,6 +207,8 @@ inline Predictions predict(const AlignmentModel& model, RaggedView<> source, Rag
   for (const Predictions& shard : shards) {
     all.source_links.append(shard.source_links);
     all.target_links.append(shard.target_links);
+    all.probabilities.insert(all.probabilities.end(), shard.probabilities.begin(),
+                             shard.probabilities.end());
   }
   return all;
 }

@@ -44,17 +44,19 @@ double Trellis::diagonal(const PositionModel& model, PositionCounts& counts) {
   float observed = 0, expected = 0;
   for (int j = 0; j < rows; ++j) {
     const float place = (j + 1.0f) / rows, up = std::exp(model.tension * place), down = 1 / up;
+    const float earlier_place = static_cast<float>(j) / rows;
     const float* emitted = &emission[j * columns];
     float* link = &posterior[j * columns];
     float prior_sum = 0, prior_distance = 0, link_sum = 0, link_distance = 0;
     for (int i = 0; i < columns; ++i) {
       const float prior = std::min(rising[i] * down, falling[i] * up);
-      const float distance = std::abs((i + 1) * column_step - place);
       link[i] = prior * emitted[i];
       prior_sum += prior;
-      prior_distance += prior * distance;
+      prior_distance += prior * std::abs((i + 1) * column_step - place);
       link_sum += link[i];
-      link_distance += link[i] * distance;
+      // The fast_align program counts j from 0 here. That keeps the tension lower than maximum
+      // likelihood would, and its links are the better for it.
+      link_distance += link[i] * std::abs((i + 1) * column_step - earlier_place);
     }
     const float linked = (1 - model.null_probability) / prior_sum;
     const float null = model.null_probability * null_emission[j];
@@ -62,7 +64,7 @@ double Trellis::diagonal(const PositionModel& model, PositionCounts& counts) {
     for (int i = 0; i < columns; ++i) link[i] *= scale;
     null_posterior[j] = null / total;
     observed += link_distance * scale;
-    expected += (1 - null_posterior[j]) * prior_distance / prior_sum;
+    expected += prior_distance / prior_sum;
     log_likelihood += std::log(total);
   }
   counts.observed[0] += to_fixed(observed);

@@ -1,0 +1,66 @@
+"""A probabilistic dictionary, counted from word links."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from decoder.atomic import write_lines, write_text
+from decoder.lines import StrPath
+from decoder.vocabulary import Text
+from smt.links import Links
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+# A spreadsheet runs a cell that starts with one of the first four, and hides an apostrophe.
+_UNSAFE_STARTS = ("=", "+", "-", "@", "'")
+
+
+class Entry(NamedTuple):
+    source: str
+    target: str
+    links: int
+    p_target_given_source: float
+    p_source_given_target: float
+
+
+def dictionary_of(source: Text, target: Text, links: Links) -> list[Entry]:
+    """By source word, and then from its commonest translation down."""
+    source_tokens, target_tokens = links.tokens(source, target)
+    keys = source.ids.values[source_tokens].astype(np.int64) << 32
+    pairs, counts = np.unique(keys | target.ids.values[target_tokens], return_counts=True)
+    order = np.lexsort((-counts, pairs >> 32))
+    sources, targets, counts = pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, counts[order]
+    return list(
+        map(
+            Entry,
+            (source.words[word] for word in sources.tolist()),
+            (target.words[word] for word in targets.tolist()),
+            counts.tolist(),
+            (counts / np.bincount(sources, counts)[sources]).tolist(),
+            (counts / np.bincount(targets, counts)[targets]).tolist(),
+        )
+    )
+
+
+def write_dictionary(path: StrPath, entries: Sequence[Entry]) -> None:
+    """As a table for spreadsheets if the name asks for one, and else as words between spaces."""
+
+    def numbers(entry: Entry) -> list[str]:
+        return [str(entry.links), *(f"{share:.4g}" for share in entry[3:])]
+
+    delimiter = _DELIMITERS.get(Path(path).suffix.lower())
+    if not delimiter:
+        write_lines(path, (" ".join([*entry[:2], *numbers(entry)]) for entry in entries))
+        return
+    # The byte-order mark tells Excel that the file is UTF-8.
+    table = io.StringIO()
+    table.write("\ufeff")
+    writer = csv.writer(table, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(Entry._fields)
+    for entry in entries:
+        words = ("'" * word.startswith(_UNSAFE_STARTS) + word for word in entry[:2])
+        writer.writerow([*words, *numbers(entry)])
+    write_text(path, table.getvalue())

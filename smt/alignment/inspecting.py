@@ -1,0 +1,121 @@
+"""Looking at a file of links: its error rate against gold links, and a picture of one line."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from decoder.atomic import write_lines
+from decoder.errors import UserError
+from decoder.lines import StrPath, read_lines
+from smt.alignment.picture import Link, Picture
+from smt.corpus import read_pairs
+
+_LINK = re.compile(r"([0-9]{1,9})([-?p])([0-9]{1,9})")
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    """In percent."""
+
+    aer: float
+    precision: float
+    recall: float
+    lines: int
+
+
+def aer(
+    links: StrPath,
+    gold: StrPath,
+    *,
+    first_line: int = 1,
+    one_based: bool = False,
+    encoding: str = "utf-8",
+) -> ErrorRate:
+    """Och and Ney's (2003) 1 - (|A ∩ S| + |A ∩ P|) / (|A| + |S|).
+
+    The gold links belong to the lines of `links` from `first_line` on, and may end sooner.
+    """
+    truth = _read_gold(gold, one_based, encoding)
+    lines = read_lines(links, encoding)
+    numbers = range(first_line, first_line + len(truth))
+    if first_line < 1 or numbers[-1] > len(lines):
+        raise UserError(
+            f"{gold} is for lines {first_line:,} to {numbers[-1]:,}, and {links} has "
+            f"{len(lines):,} lines; check --first-line"
+        )
+    found = sure = found_sure = found_possible = 0
+    for number, expected in zip(numbers, truth, strict=True):
+        own = _parse(links, number, lines[number - 1])
+        found, sure = found + len(own), sure + sum(expected.values())
+        found_sure += sum(expected.get(link, False) for link in own)
+        found_possible += sum(link in expected for link in own)
+    return ErrorRate(
+        100 * (1 - (found_sure + found_possible) / (found + sure)),
+        100 * found_possible / max(found, 1),
+        100 * found_sure / sure,
+        len(truth),
+    )
+
+
+def draw(
+    source: StrPath,
+    target: StrPath | None,
+    links: StrPath,
+    output: StrPath = "-",
+    *,
+    line: int = 1,
+    gold: StrPath | None = None,
+    first_line: int = 1,
+    one_based: bool = False,
+    encoding: str = "utf-8",
+) -> None:
+    """Draw one line's links: as SVG if the name of `output` ends in .svg, and else as text."""
+    if Path(output).suffix.lower() in (".png", ".pdf", ".jpg", ".jpeg"):
+        raise UserError(f"{output}: pictures are SVG or text; give a name that ends in .svg")
+    sides, link_lines = read_pairs(source, target, encoding), read_lines(links, encoding)
+    for path, lines in ((source, sides[0]), (links, link_lines)):
+        if not 1 <= line <= len(lines):
+            raise UserError(f"{path} has {len(lines):,} lines, so there is no line {line:,}")
+    words = [side[line - 1].split() for side in sides]
+    found, expected = _parse(links, line, link_lines[line - 1]), None
+    if gold:
+        expected = dict(enumerate(_read_gold(gold, one_based, encoding), first_line)).get(line)
+        if expected is None:
+            raise UserError(f"{gold} has no links for line {line:,}; check --first-line")
+    for name, number, own in ((links, line, found), (gold, line - first_line + 1, expected or {})):
+        if any(i >= len(words[0]) or j >= len(words[1]) for i, j in own):
+            raise UserError(
+                f"{name}, line {number}: a link points outside a pair of {len(words[0])} and "
+                f"{len(words[1])} words; links count from 0, source first"
+            )
+    picture = Picture(words[0], words[1], dict.fromkeys(found, 1.0), expected)
+    write_lines(
+        output, [picture.svg() if Path(output).suffix.lower() == ".svg" else picture.text()]
+    )
+
+
+def _parse(path: StrPath, number: int, line: str, first_word: int = 0) -> dict[Link, bool]:
+    """The links of a line, and whether each is sure."""
+    links: dict[Link, bool] = {}
+    for word in line.split():
+        if not (match := _LINK.fullmatch(word)):
+            raise UserError(
+                f"{path}, line {number}: expected links such as '0-0 1?2', not {word!r}"
+            )
+        link = int(match[1]) - first_word, int(match[3]) - first_word
+        if min(link) < 0:
+            raise UserError(f"{path}, line {number}: '{word}' counts from 0; drop --one-based")
+        links[link] = links.get(link, False) or match[2] == "-"
+    return links
+
+
+def _read_gold(path: StrPath, one_based: bool, encoding: str) -> list[dict[Link, bool]]:
+    lines = enumerate(read_lines(path, encoding), 1)
+    gold = [_parse(path, number, line, one_based) for number, line in lines]
+    while gold and not gold[-1]:
+        gold.pop()
+    if not any(any(links.values()) for links in gold):
+        raise UserError(f"{path} holds no sure links; write them as i-j, and possible ones as i?j")
+    if not one_based and len(gold) >= 10 and all(min(link) for links in gold for link in links):
+        raise UserError(f"{path} never links a word 0; if it counts from 1, give --one-based")
+    return gold

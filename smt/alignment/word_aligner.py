@@ -1,0 +1,168 @@
+"""An aligner that is trained, saved and applied to text in memory."""
+
+import logging
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from decoder.atomic import check_replaceable, writing_folder
+from decoder.errors import UserError
+from decoder.lines import StrPath, split_words
+from decoder.plugins import load_plugin
+from decoder.ragged import Ragged, offsets_of
+from decoder.runtime import Device, Runtime, thread_count
+from decoder.settings import Settings, read_versioned
+from decoder.vocabulary import Text
+from smt.alignment.alignments import Alignments
+from smt.alignment.protocol import Aligner
+from smt.alignment.symmetrise import Symmetrisation
+from smt.corpus import MAX_TRAINING_WORDS, usable_pairs
+from smt.jobs import TrainingJob, checkpoints_beside
+
+logger = logging.getLogger(__name__)
+
+DESCRIPTION_FILE, _VERSION = "aligner.yaml", 1
+
+# Lines of tokenised text, or lists of words.
+Sentences = Text | Iterable[str | Sequence[str]]
+
+
+class AlignerSettings(Settings):
+    method: str = "hmm"
+    symmetrisation: Symmetrisation | None = None
+    threshold: float = Field(default=0.5, ge=0.01, le=1)
+    options: dict[str, Any] = {}  # noqa: RUF012
+
+    def checked(self, options: Mapping[str, Any] | None = None) -> tuple[Aligner, Settings]:
+        """The plugin, and its options with these on top."""
+        aligner: Aligner = load_plugin("aligner", self.method)()
+        return aligner, aligner.Options.parse({**self.options, **(options or {})})
+
+
+class _SavedAligner(AlignerSettings):
+    format: int = _VERSION
+
+
+class WordAligner:
+    """Opens a saved aligner. Arguments left at None keep the value that it was saved with."""
+
+    def __init__(
+        self,
+        folder: StrPath,
+        *,
+        symmetrisation: Symmetrisation | None = None,
+        threshold: float | None = None,
+        options: Mapping[str, Any] | None = None,
+        threads: int | None = None,
+        device: Device = "auto",
+    ) -> None:
+        self._folder = Path(folder)
+        if not (self._folder / DESCRIPTION_FILE).is_file():
+            raise UserError(
+                f"{folder} is not a saved aligner; make one with 'smt align --save-model'"
+            )
+        saved = read_versioned(self._folder / DESCRIPTION_FILE, _SavedAligner, _VERSION)
+        self._settings = saved.changed(symmetrisation=symmetrisation, threshold=threshold)
+        self._aligner, self._options = saved.checked(options)
+        self._runtime = Runtime(thread_count(threads), device)
+
+    @classmethod
+    def train(
+        cls,
+        source: Sentences,
+        target: Sentences,
+        *,
+        method: str | None = None,
+        symmetrisation: Symmetrisation | None = None,
+        threshold: float | None = None,
+        options: Mapping[str, Any] | None = None,
+        threads: int | None = None,
+        device: Device = "auto",
+        seed: int = 1,
+    ) -> Self:
+        settings = AlignerSettings().changed(
+            method=method, symmetrisation=symmetrisation, threshold=threshold, options=options
+        )
+        runtime = Runtime(thread_count(threads), device, seed)
+        scratch = tempfile.TemporaryDirectory()
+        folder = Path(scratch.name, "aligner")
+        train_aligner(*_texts(source, target), settings, folder, folder, runtime)
+        trained = cls(folder, threads=threads, device=device)
+        weakref.finalize(trained, scratch.cleanup)
+        return trained
+
+    def save(self, folder: StrPath) -> None:
+        with writing_folder(folder, DESCRIPTION_FILE) as draft:
+            shutil.copytree(self._folder, draft, dirs_exist_ok=True)
+            self._settings.changed(options=self._options.model_dump()).save(
+                draft / DESCRIPTION_FILE
+            )
+
+    def align(self, source: Sentences, target: Sentences) -> Alignments:
+        texts = _texts(source, target)
+        predictions = self._aligner.align(
+            *blank_unfit(*texts), self._options, self._folder, self._runtime
+        )
+        default: Symmetrisation = getattr(self._aligner, "symmetrisation", "grow-diag-final-and")
+        settings = self._settings
+        return Alignments(
+            *texts, predictions, settings.symmetrisation or default, settings.threshold
+        )
+
+
+def train_aligner(
+    source: Text,
+    target: Text,
+    settings: AlignerSettings,
+    folder: Path,
+    resume_beside: Path,
+    runtime: Runtime,
+) -> None:
+    aligner, options = settings.checked()
+    check_replaceable(folder, DESCRIPTION_FILE)
+    kept = usable_pairs(source.ids.lengths, target.ids.lengths)
+    data = source.take(kept), target.take(kept), None
+    saved = _SavedAligner(**dict(settings)).changed(options=options.model_dump(mode="json"))
+    with (
+        checkpoints_beside(resume_beside, data, saved.method, saved.options, runtime.seed) as own,
+        writing_folder(folder, DESCRIPTION_FILE) as draft,
+    ):
+        aligner.train(TrainingJob(*data, draft, own, runtime), options)
+        saved.save(draft / DESCRIPTION_FILE)
+
+
+def _texts(source: Sentences, target: Sentences) -> tuple[Text, Text]:
+    def words(sentence: str | Sequence[str]) -> Sequence[str]:
+        return split_words(sentence) if isinstance(sentence, str) else sentence
+
+    if isinstance(source, str) or isinstance(target, str):
+        raise TypeError("expected a list of sentences, not one string")
+    sources, targets = (
+        side if isinstance(side, Text) else Text.of(map(words, side)) for side in (source, target)
+    )
+    if len(sources) != len(targets):
+        raise UserError(
+            f"there are {len(sources):,} source sentences and {len(targets):,} target sentences; "
+            "they must match one to one"
+        )
+    return sources, targets
+
+
+def blank_unfit(source: Text, target: Text) -> tuple[Text, Text]:
+    """Empty both sides of each pair that is too long, or already has an empty side."""
+    lengths = np.stack([source.ids.lengths, target.ids.lengths])
+    if overlong := np.count_nonzero(lengths.max(0) > MAX_TRAINING_WORDS):
+        logger.warning("Pairs over %d words get no links: %d", MAX_TRAINING_WORDS, overlong)
+    fits = (lengths.max(0) <= MAX_TRAINING_WORDS) & (lengths.min(0) > 0)
+
+    def blanked(text: Text) -> Text:
+        ids = text.ids
+        return Text(text.words, Ragged(ids.values[fits[ids.rows]], offsets_of(ids.lengths * fits)))
+
+    return (source, target) if fits.all() else (blanked(source), blanked(target))

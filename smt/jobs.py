@@ -1,0 +1,43 @@
+"""What a plugin that trains is given, and the folder in which it may keep checkpoints."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from decoder.atomic import remove
+from decoder.fingerprint import fingerprint
+from decoder.runtime import Runtime
+from decoder.vocabulary import Text
+from smt.links import Links
+
+TrainingData = tuple[Text | None, Text, Links | None]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingJob:
+    source: Text | None  # None, as is `links`, unless the trainer needs it.
+    target: Text
+    links: Links | None
+    folder: Path  # Empty; the trainer writes its files here.
+    checkpoints: Path  # A folder that a rerun with the same data and options finds again.
+    runtime: Runtime
+
+
+@contextmanager
+def checkpoints_beside(result: Path, data: TrainingData, *settings: object) -> Iterator[Path]:
+    """A hidden folder for this data and these settings. It outlives only a run that fails."""
+    source, target, links = data
+    texts = [text for text in (source, target) if text is not None]
+    rows = [text.ids for text in texts] + ([links.source, links.target] if links else [])
+    arrays = [array for ragged in rows for array in (ragged.values, ragged.offsets)]
+    home = result.with_name(f".checkpoints-{result.name}")
+    own = home / fingerprint(*settings, *(text.words for text in texts), *arrays)[:16]
+    own.mkdir(parents=True, exist_ok=True)
+    try:
+        yield own
+    except BaseException:
+        if not any(path.is_file() for path in home.rglob("*")):
+            remove(home)
+        raise
+    remove(home)
