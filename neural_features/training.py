@@ -3,7 +3,8 @@
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 
 from decoder import Runtime, UserError
 from neural_features.checkpoint import Checkpoint
+from neural_features.examples import Examples
 from neural_features.options import TrainingOptions
 from smt import TrainingJob, progress
 
@@ -20,6 +22,9 @@ _WARM_UP_SHARE = 0.03
 # Small corpora get smaller batches, so that an epoch still has about this many steps.
 _STEPS_PER_EPOCH = 300
 _SMALLEST_BATCH = 32
+
+Loss = Callable[..., Tensor]
+Map = Callable[..., Iterable[Any]]
 
 
 def start_torch(runtime: Runtime) -> torch.device:
@@ -33,26 +38,32 @@ def start_torch(runtime: Runtime) -> torch.device:
 
 def fit(
     network: nn.Module,
-    examples: Sequence[Tensor],
-    held_out: Sequence[Tensor],
+    examples: Examples,
+    held_out: Examples,
     options: TrainingOptions,
     job: TrainingJob,
     device: torch.device,
+    losses: Sequence[Loss] = (),
+    map_losses: Map = map,
 ) -> float:
     """Leave `network` on the CPU with its best weights, and return their held-out loss.
 
-    `network(*batch)` gives a mean loss. A batch is the same rows of each tensor in `examples`.
+    `network(*batch)` gives a mean loss, unless there are several `losses`. These must train
+    different parameters and draw no random numbers, so that `map_losses` may use threads.
     """
     network.to(device)
-    examples, held_out = ([tensor.to(device) for tensor in own] for own in (examples, held_out))
-    count = len(examples[0])
+    losses, count = losses or [network], len(examples)
     batch_size = min(options.batch_size, max(_SMALLEST_BATCH, count // _STEPS_PER_EPOCH))
-    steps = math.ceil(count / batch_size)
     optimiser = _optimiser(network, options)
     checkpoint = Checkpoint(job.checkpoints, network, optimiser)
     if checkpoint.losses:
         logger.info("Resuming after epoch %d", len(checkpoint.losses))
     mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+    def backward(batch: Sequence[Any], loss: Loss) -> None:
+        with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+            value = loss(*batch)
+        value.backward()
 
     for epoch in range(len(checkpoint.losses), options.epochs):
         if checkpoint.epochs_since_best >= options.patience:
@@ -61,19 +72,21 @@ def fit(
         # Seeded by epoch, so that a resumed run draws what an unbroken one would.
         torch.manual_seed(job.runtime.seed * 100_003 + epoch)
         network.train()
+        batches = examples.batches(batch_size, shuffled=True)
+        steps = len(batches)
         with progress(f"Epoch {epoch + 1} of {options.epochs}", steps) as advance:
-            for step, rows in enumerate(torch.randperm(count, device=device).split(batch_size)):
+            for step, rows in enumerate(batches):
                 done = (epoch * steps + step + 0.5) / (options.epochs * steps)
                 for group in optimiser.param_groups:
                     group["lr"] = options.learning_rate * min(done / _WARM_UP_SHARE, 1 - done)
-                with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
-                    loss = network(*(tensor[rows] for tensor in examples))
                 optimiser.zero_grad()
-                loss.backward()
+                list(map_losses(partial(backward, examples.take(rows)), losses))
                 optimiser.step()
                 advance(1)
         speed = count / (time.perf_counter() - started)
-        held_out_loss = _mean_loss(network, held_out, options.batch_size)
+        # Every epoch meets the same noise, if the examples have any.
+        torch.manual_seed(job.runtime.seed)
+        held_out_loss = _mean_loss(network, losses, held_out, options.batch_size)
         if not math.isfinite(held_out_loss):
             raise UserError("training diverged; lower the learning rate")
         checkpoint.record(held_out_loss)
@@ -92,7 +105,10 @@ def _optimiser(network: nn.Module, options: TrainingOptions) -> torch.optim.Opti
 
 
 @torch.no_grad()
-def _mean_loss(network: nn.Module, examples: Sequence[Tensor], batch_size: int) -> float:
+def _mean_loss(
+    network: nn.Module, losses: Sequence[Loss], examples: Examples, batch_size: int
+) -> float:
     network.eval()
-    batches = zip(*(tensor.split(batch_size) for tensor in examples), strict=True)
-    return float(sum(network(*batch) * len(batch[0]) for batch in batches)) / len(examples[0])
+    batches = examples.batches(batch_size, shuffled=False)
+    total = sum(loss(*examples.take(rows)) * len(rows) for rows in batches for loss in losses)
+    return float(total) / (sum(map(len, batches)) * len(losses))

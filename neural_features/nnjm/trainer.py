@@ -21,7 +21,6 @@ from smt import Links, SubModel, TrainingJob
 
 logger = logging.getLogger(__name__)
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.02, 1000
 # The log probability, and the count of unknown words, which that probability flatters.
 _STARTING_WEIGHTS = [0.05, -0.1]
 
@@ -47,6 +46,7 @@ class NnjmTrainer:
         import torch
         from safetensors.torch import save_file
 
+        from neural_features.examples import Table, training_and_held_out
         from neural_features.nnjm.network import JointNetwork
         from neural_features.training import fit, start_torch
 
@@ -57,19 +57,14 @@ class NnjmTrainer:
             for text in (job.source, job.target)
         )
         source, target = source_ids.encode(job.source), target_ids.encode(job.target)
-        order = np.random.default_rng(0).permutation(len(target))
-        held = min(math.ceil(_HELD_OUT_SHARE * len(order)), _MOST_HELD_OUT)
-        # A corpus of one pair has to serve as both sets.
         training, held_out = (
-            [
-                torch.from_numpy(array)
-                for array in examples(
-                    source.take(rows), target.take(rows), job.links.take(rows), options
-                )
-            ]
-            for rows in (order[min(held, len(order) - 1) :], order[:held])
+            Table(
+                examples(source.take(rows), target.take(rows), job.links.take(rows), options),
+                device,
+            )
+            for rows in training_and_held_out(len(target))
         )
-        counts = torch.bincount(training[-1], minlength=len(target_ids)).float()
+        counts = torch.bincount(training.columns[-1], minlength=len(target_ids)).float().cpu()
         network = JointNetwork(len(source_ids), counts, options)
         loss = fit(network, training, held_out, options, job, device)
         logger.info("Held-out perplexity of the joint model: %.2f", math.exp(loss))

@@ -122,7 +122,7 @@ class Bench:
             ),
         )
         options = "--num-lex-scores 6 --log-prob --input-pt joined-table --output-dir probing"
-        measure([programs / "CreateProbingPT2", *options.split()], work)
+        measure([programs / "CreateProbingPT", *options.split()], work)
         ini = ini.replace("PhraseDictionaryMemory", "ProbingPT").replace(
             "phrase-table.gz", "probing"
         )

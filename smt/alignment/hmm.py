@@ -40,8 +40,8 @@ _LEAST_PROBABILITY = 1e-4  # Pairs below it in both directions are dropped.
 
 
 class HmmOptions(Settings):
-    warm_up: int = Field(default=3, ge=1, description="Rounds of EM with the diagonal model.")
-    iterations: int = Field(default=4, ge=1, description="Rounds of EM with the HMM.")
+    warm_up: int = Field(default=2, ge=1, description="Rounds of EM with the diagonal model.")
+    iterations: int = Field(default=3, ge=1, description="Rounds of EM with the HMM.")
     null_probability: float = Field(
         default=0.15, gt=0, lt=1, description="The prior of having no link."
     )

@@ -1,0 +1,105 @@
+"""One direction's network, with its two ways of learning."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from neural_features.aligners.lattice import IMPOSSIBLE, JUMPS, Lattice, last_positions
+from neural_features.aligners.lexical import LexicalScorer, WindowEncoder
+from neural_features.aligners.options import FfnnOptions, RnnOptions
+from neural_features.aligners.pairs import Sentences
+from neural_features.aligners.recurrent import Histories, Recurrence
+
+
+class Direction(nn.Module):
+    def __init__(
+        self, given_sizes: tuple[int, int], generated_sizes: tuple[int, int], options: FfnnOptions
+    ) -> None:
+        super().__init__()
+        recurrent, width = options if isinstance(options, RnnOptions) else None, options.embedding
+        self.unsupervised = bool(recurrent and recurrent.unsupervised)
+        self.given = WindowEncoder(given_sizes, width, options.window)
+        # Among noise, a word's neighbours would give it away without any help from a link.
+        self.generated = WindowEncoder(
+            generated_sizes, width, 0 if self.unsupervised else options.window
+        )
+        self.lexical = LexicalScorer(width)
+        self.jumps, self.endings = (nn.Parameter(torch.zeros(JUMPS)) for _ in range(2))
+        self.recurrence = Recurrence(width, recurrent.hidden) if recurrent else None
+        self.beam, self.agreement = recurrent.beam if recurrent else 0, options.agreement
+
+    def align(self, given: Sentences, generated: Sentences) -> tuple[Tensor, Tensor]:
+        """The best path, and the probability of each link."""
+        vectors = self.given.embed(given.tokens), self.generated.embed(generated.tokens)
+        lattice, histories, _ = self._read(given, generated, *vectors)
+        return (
+            histories.search(self.beam) if histories else (lattice.viterbi(), lattice.posteriors())
+        )
+
+    def loss(self, opposite: "Direction", given: Sentences, generated: Sentences) -> Tensor:
+        """A word's mean ranking loss, plus the distance to the opposite direction's vectors."""
+        assert generated.guide is not None
+        vectors = self.given.embed(given.tokens), self.generated.embed(generated.tokens)
+        lattice, histories, encoded = self._read(given, generated, *vectors)
+        if histories and self.unsupervised:
+            noise = generated.guide
+            everywhere = torch.ones_like(noise[..., 0], dtype=torch.bool)
+            rivals = self.generated(self.generated.embed(noise), everywhere)
+            losses = _against_noise(
+                lattice, histories, self.lexical(rivals, encoded, noise, given.tokens)
+            )
+        else:
+            losses = _against_other_links(lattice, histories, generated.guide * generated.present)
+        loss = _mean(losses, generated.present)
+        if self.training and self.agreement:
+            others = (opposite.generated, given), (opposite.given, generated)
+            for own, (encoder, side) in zip(vectors, others, strict=True):
+                with torch.no_grad():
+                    other = encoder.embed(side.tokens)
+                loss = loss + self.agreement * _mean((own - other).square().sum(2), side.present)
+        return loss
+
+    def _read(
+        self, given: Sentences, generated: Sentences, given_words: Tensor, generated_words: Tensor
+    ) -> tuple[Lattice, Histories | None, Tensor]:
+        y, x = (
+            self.given(given_words, given.present),
+            self.generated(generated_words, generated.present),
+        )
+        lexical = self.lexical(x, y, generated.tokens, given.tokens)
+        lattice = Lattice(lexical, generated.present, given.present, self.jumps, self.endings)
+        if self.recurrence is None:
+            return lattice, None, y
+        if self.unsupervised:
+            # The state sees a word one step late, or it would know which is the true one.
+            x = functional.pad(x, (0, 0, 1, 0))[:, :-1]
+        return lattice, Histories(self.recurrence, lattice, x, y), y
+
+
+def _mean(values: Tensor, present: Tensor) -> Tensor:
+    return values.where(present, 0).sum() / present.sum()
+
+
+def _against_other_links(lattice: Lattice, histories: Histories | None, path: Tensor) -> Tensor:
+    """The logistic ranking loss of each link, log Σ exp(rival - own), all with their futures.
+
+    Without a recurrent term, a sentence's sum ranks the path against every other alignment.
+    """
+    scores = lattice.next_scores(last_positions(path))
+    if histories:
+        scores = scores + histories.scores_along(path)
+    return -scores.log_softmax(2).gather(2, path[..., None])[..., 0]
+
+
+def _against_noise(lattice: Lattice, histories: Histories, noise_scores: Tensor) -> Tensor:
+    """The same loss for each word against the noise words, each summed over its links.
+
+    The history is the network's own best path.
+    """
+    with torch.no_grad():
+        path, _ = histories.search(1)
+    moves = functional.embedding(last_positions(path), lattice.jumps) + histories.scores_along(path)
+    moves = moves.masked_fill(~lattice.open, IMPOSSIBLE).log_softmax(2)
+    own = (moves + lattice.lexical).logsumexp(2)
+    rivals = (moves + noise_scores.logsumexp(1, keepdim=True)).logsumexp(2)
+    return functional.softplus(rivals - own)

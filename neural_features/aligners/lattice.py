@@ -1,0 +1,100 @@
+"""Exact inference over lexical and jump scores. A NULL link keeps the last position."""
+
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+LONGEST_JUMP = 7
+JUMPS = 2 * LONGEST_JUMP + 3  # With the two tails.
+NULL_JUMP = JUMPS
+IMPOSSIBLE = -1e4
+
+# Relative to a row's best score. Keeps products away from zero, and from slow subnormal numbers.
+_LEAST_SCORE = -40
+
+
+def jump_classes(distances: Tensor) -> Tensor:
+    return distances.clamp(-LONGEST_JUMP - 1, LONGEST_JUMP + 1) + LONGEST_JUMP + 1
+
+
+def last_positions(path: Tensor) -> Tensor:
+    """For each row of a path of columns, the last column before it that is not NULL."""
+    before = functional.pad(path, (1, 0))[:, :-1]
+    rows = torch.arange(path.shape[1], device=path.device)
+    return before.gather(1, (rows * (before > 0)).cummax(1).values)
+
+
+class Lattice:
+    """`jumps` scores each class of jump, and `endings` the jump to the end of the sentence."""
+
+    def __init__(
+        self, lexical: Tensor, rows: Tensor, words: Tensor, jumps: Tensor, endings: Tensor
+    ) -> None:
+        """`rows` and `words` say which generated and given words are not padding."""
+        columns = torch.arange(lexical.shape[2], device=lexical.device)
+        self.open = functional.pad(words, (1, 0), value=True)[:, None] & (
+            rows[..., None] | (columns == 0)
+        )
+        self.lexical = lexical.masked_fill(~self.open, IMPOSSIBLE)
+        # From each last position to each column.
+        self.classes = jump_classes(columns - columns[:, None]).masked_fill(columns == 0, NULL_JUMP)
+        self.jumps = functional.pad(jumps, (0, 1))[self.classes]
+        self._endings = endings[jump_classes(words.sum(1, keepdim=True) + 1 - columns)]
+
+    @cached_property
+    def future(self) -> Tensor:
+        """By row and last position, the log sum over the ways to go on, less a constant a row."""
+        emissions, moves = self._probabilities
+        ahead = [self._endings.softmax(1)]
+        with torch.autocast(moves.device.type, enabled=False):
+            for emission in emissions[:0:-1]:
+                total = torch.addmm(emission[:, :1] * ahead[-1], emission * ahead[-1], moves.T)
+                ahead.append(total / total.sum(1, keepdim=True))
+        return torch.stack(ahead[::-1], 1).clamp(min=1e-30).log()
+
+    def next_scores(self, last: Tensor, rows: slice = slice(None)) -> Tensor:
+        """[batch, n, columns]: the score of each choice from `last`, with that of its future.
+
+        `last` has an entry for each of `rows`, or any number for one row.
+        """
+        future = self.future[:, rows].expand(-1, last.shape[1], -1)
+        after = torch.cat([future.gather(2, last[..., None]), future[..., 1:]], 2)
+        return self.lexical[:, rows] + functional.embedding(last, self.jumps) + after
+
+    def posteriors(self) -> Tensor:
+        emissions, moves = self._probabilities
+        mass = torch.zeros_like(emissions[0])
+        mass[:, 0] = 1
+        found = []
+        for emission, future in zip(emissions, self.future.exp().unbind(1), strict=True):
+            linked, stayed = (mass @ moves) * emission, mass * emission[:, :1]
+            posterior = linked * future
+            posterior[:, 0] = (stayed * future).sum(1)
+            found.append(functional.normalize(posterior, 1, 1, eps=1e-37))
+            mass = functional.normalize(linked + stayed, 1, 1, eps=1e-37)
+        return torch.stack(found, 1)
+
+    def viterbi(self) -> Tensor:
+        best = torch.full_like(self._endings, IMPOSSIBLE)
+        best[:, 0] = 0
+        steps = []
+        for scores in self.lexical.unbind(1):
+            arriving, origins = (best[:, None, :] + self.jumps.T).max(2)
+            linked, stayed = arriving + scores, best + scores[:, :1]
+            linked[:, 0] = -torch.inf
+            steps.append((linked > stayed, origins))
+            best = torch.maximum(linked, stayed)
+        last, path = (best + self._endings).argmax(1, keepdim=True), []
+        for is_link, origins in steps[::-1]:
+            moved = is_link.gather(1, last)
+            path.append(last * moved)
+            last = origins.gather(1, last).where(moved, last)
+        return torch.cat(path[::-1], 1)
+
+    @cached_property
+    def _probabilities(self) -> tuple[tuple[Tensor, ...], Tensor]:
+        relative = self.lexical - self.lexical.detach().amax(2, keepdim=True)
+        emissions = relative.clamp(min=_LEAST_SCORE).exp() * self.open
+        return emissions.unbind(1), self.jumps.exp() * (self.classes != NULL_JUMP)

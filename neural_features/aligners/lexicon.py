@@ -1,0 +1,60 @@
+"""How the networks number words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from decoder import Ragged, Text
+from neural_features.aligners.options import FfnnOptions
+from neural_features.word_ids import WordIds
+
+# The three numbers of a token. Spellings are equal where prefixes are, known or not, on both sides.
+WORD, PREFIX, SPELLING = range(3)
+
+_FILES = [f"{side}-{unit}.json" for side in ("source", "target") for unit in ("words", "prefixes")]
+
+
+def _prefixes(text: Text, length: int) -> Text:
+    by_word = Text.of([[word.lower()[:length] for word in text.words]])
+    return Text(by_word.words, text.ids.with_values(by_word.ids.values[text.ids.values]))
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    ids: Sequence[WordIds]  # In the order of their files.
+    prefix: int
+
+    @classmethod
+    def of(cls, source: Text, target: Text, options: FfnnOptions) -> Self:
+        texts = (
+            own for text in (source, target) for own in (text, _prefixes(text, options.prefix))
+        )
+        limits = options.vocabulary, options.min_count
+        return cls([WordIds.most_frequent(text, *limits) for text in texts], options.prefix)
+
+    def sizes(self, side: int) -> tuple[int, int]:
+        return len(self.ids[2 * side]), len(self.ids[2 * side + 1])
+
+    def encode(self, source: Text, target: Text) -> list[Ragged]:
+        prefixes = [_prefixes(text, self.prefix) for text in (source, target)]
+        spellings = Text.of(own.words for own in prefixes).ids
+        sides = []
+        for side, (text, starts) in enumerate(zip((source, target), prefixes, strict=True)):
+            numbers = [
+                self.ids[2 * side].encode(text).values,
+                self.ids[2 * side + 1].encode(starts).values,
+                spellings[side][starts.ids.values],
+            ]
+            sides.append(text.ids.with_values(np.column_stack(numbers)))
+        return sides
+
+    def save(self, folder: Path) -> None:
+        for ids, name in zip(self.ids, _FILES, strict=True):
+            ids.save(folder / name)
+
+    @classmethod
+    def open(cls, folder: Path, prefix: int) -> Self:
+        return cls([WordIds.open(folder / name) for name in _FILES], prefix)
