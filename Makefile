@@ -26,7 +26,8 @@ multi30k: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m scripts.bench --work "$(RUNS)/bench" $(if $(MOSES),--moses "$(MOSES)") \
-		$(if $(FAST_ALIGN),--fast-align "$(FAST_ALIGN)") $(ARGS)
+		$(if $(FAST_ALIGN),--fast-align "$(FAST_ALIGN)") \
+		$(if $(EFLOMAL),--eflomal "$(EFLOMAL)") $(ARGS)
 
 install: $(INSTALLED)
 

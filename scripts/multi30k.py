@@ -16,6 +16,7 @@ from decoder.atomic import write_lines, writing
 from decoder.lines import read_lines
 from decoder.model import Model
 from scripts.bench.measure import SMT, markdown_table, measure
+from scripts.bench.quality import SEEDS, bleu_of
 from scripts.corpora import LANGUAGES, Corpus
 from smt.pipeline.report import text_report
 
@@ -32,7 +33,6 @@ _SHA256 = {
     "test.de": "c6a33d39d48f9f510de147651316cd9d918e09ad0219df734a2f16b6baccacc4",
     "test.en": "5b7f32627cf99eced828311b955dae9800bb52bc8b91cf8b6526829e605b29d2",
 }
-_SEEDS = (1, 2, 3)
 
 
 def download(folder: Path, home: str = _HOME) -> None:
@@ -56,22 +56,16 @@ def download(folder: Path, home: str = _HOME) -> None:
 
 def bleu_by_seed(corpus: Corpus, work: Path) -> dict[str, list[float]]:
     """Tables and network are trained once. As in `smt run`, the hybrid starts from the baseline."""
-    results = smt.run(corpus.write_experiment(work, features=["nnjm"], seed=_SEEDS[0]))
+    results = smt.run(corpus.write_experiment(work, features=["nnjm"], seed=SEEDS[0]))
     print(text_report(results), end="\n\n")
     scores = {name: [system["bleu"]] for name, system in results["systems"].items()}
-    source, reference = corpus.files("test")
-    for seed in _SEEDS[1:]:
+    for seed in SEEDS[1:]:
         with Model(work / "run/steps/lm/model").copying_to(work / f"seed-{seed}") as model:
             for name, found in scores.items():
                 if name == "hybrid":
                     smt.add(model.folder, work / "run/steps/train-nnjm/model")
                 smt.tune(model.folder, corpus.files("dev")[0], corpus.files("dev")[1], seed=seed)
-                write_lines(
-                    work / "output", smt.Translator(model.folder).translate(read_lines(source))
-                )
-                found.append(
-                    smt.evaluate(work / "output", reference, tokenize="none")["bleu"].value
-                )
+                found.append(bleu_of(model.folder, corpus, "test", work))
     return scores
 
 

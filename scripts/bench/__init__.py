@@ -1,1 +1,1 @@
-"""Our speed and quality beside those of Moses, Moses2, lmplz and fast_align."""
+"""Our speed and quality beside those of Moses, Moses2, lmplz, fast_align and eflomal."""

@@ -3,45 +3,68 @@
 import argparse
 from pathlib import Path
 
-from scripts.bench import decoding, training
-from scripts.corpora import Corpus
+from scripts.bench import alignment, decoding, quality, training
+from scripts.corpora import LANGUAGES, Corpus
+
+_PARTS = {
+    "decoding": ["multi30k", "europarl"],
+    "training": list(LANGUAGES),
+    "reordering": list(LANGUAGES),
+    "alignment": list(alignment.METHODS),
+}
 
 
 def _absolute(path: str) -> Path:
     return Path(path).resolve()
 
 
-def main() -> None:
+def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=_absolute, default="runs/bench")
     parser.add_argument("--moses", type=_absolute, help="holds bin/ and scripts/")
     parser.add_argument("--fast-align", type=_absolute, help="holds fast_align and atools")
-    parser.add_argument("--decoding", nargs="*", default=["multi30k", "europarl"], metavar="CORPUS")
-    parser.add_argument("--training", nargs="*", default=["multi30k", "europarl"], metavar="CORPUS")
-    parser.add_argument("--threads", type=int, default=2, help="for training")
+    parser.add_argument("--eflomal", type=_absolute, help="the eflomal-align program")
+    parser.add_argument("--threads", type=int, default=2, help="for training and alignment")
+    parts = parser.add_argument_group("parts (name some to run only those; no values means all)")
+    for part, choices in _PARTS.items():
+        parts.add_argument(f"--{part}", nargs="*", choices=choices)
     arguments = parser.parse_args()
+    named = [part for part in _PARTS if getattr(arguments, part) is not None] or list(_PARTS)
+    for part, choices in _PARTS.items():
+        setattr(arguments, part, (getattr(arguments, part) or choices) if part in named else [])
+    return arguments
 
+
+def _show(title: str, table: str) -> None:
+    print(f"\n{title}\n\n{table}", flush=True)
+
+
+def main() -> None:
+    arguments = _arguments()
+    work, threads = arguments.work, arguments.threads
+    moses, fast_align = arguments.moses, arguments.fast_align
     points = {}
     for name in arguments.decoding:
-        bench = decoding.Bench(name, arguments.work / f"decoding-{name}")
-        points[name] = bench.ours() + (bench.peers(arguments.moses) if arguments.moses else [])
-        print(f"\nDecoding {name}\n\n{decoding.table(points[name])}", flush=True)
+        bench = decoding.Bench(name, work / f"decoding-{name}")
+        points[name] = bench.ours() + (bench.peers(moses) if moses else [])
+        _show(f"Decoding {name}", decoding.table(points[name]))
     if points:
-        decoding.plot(points, arguments.work / "decoding.png")
+        decoding.plot(points, work / "decoding.png")
     for name in arguments.training:
-        corpus, threads = Corpus.shared(name), arguments.threads
-        outcomes = {
-            "hybrid-smt": training.run_ours(corpus, arguments.work / f"ours-{name}", threads)
-        }
-        if arguments.moses and arguments.fast_align:
+        corpus = Corpus.shared(name)
+        outcomes = {"hybrid-smt": training.run_ours(corpus, work / f"ours-{name}", threads)}
+        if moses and fast_align:
             outcomes["Moses"] = training.run_moses(
-                corpus,
-                arguments.work / f"moses-{name}",
-                threads,
-                arguments.moses,
-                arguments.fast_align,
+                corpus, work / f"moses-{name}", threads, moses, fast_align
             )
-        print(f"\nTraining {name}\n\n{training.table(outcomes)}", flush=True)
+        _show(f"Training {name}", training.table(outcomes))
+    if arguments.reordering:
+        _show("Reordering", quality.reordering_table(arguments.reordering, work / "reordering"))
+    if arguments.alignment:
+        for table in alignment.tables(
+            arguments.alignment, work / "alignment", threads, fast_align, arguments.eflomal
+        ):
+            _show("Alignment", table)
 
 
 if __name__ == "__main__":
