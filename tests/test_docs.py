@@ -20,6 +20,13 @@ def test_the_example_plugin_keeps_the_contract():
     check_feature(module["KeptNumbers"](None, {}, None), ["1", "a"], ["2", "x"])
 
 
+def test_the_alignment_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = {}
+    exec(first_block("alignment.md", "python"), module)
+    assert module["pair"].links == [(0, 0), (1, 1)]
+
+
 def test_the_step_by_step_commands_run(tmp_path):
     write_toy_corpus(tmp_path, raw=True)
     commands = first_block("commands.md", "sh").replace(".de", ".eo")

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from neural_features.aligners.lattice import IMPOSSIBLE, JUMPS, Lattice, last_positions
+from neural_features.aligners.lattice import JUMPS, Lattice, last_positions
 from neural_features.aligners.lexical import LexicalScorer, WindowEncoder
 from neural_features.aligners.options import FfnnOptions, RnnOptions
 from neural_features.aligners.pairs import Sentences
@@ -18,11 +18,10 @@ class Direction(nn.Module):
         super().__init__()
         recurrent, width = options if isinstance(options, RnnOptions) else None, options.embedding
         self.unsupervised = bool(recurrent and recurrent.unsupervised)
-        self.given = WindowEncoder(given_sizes, width, options.window)
-        # Among noise, a word's neighbours would give it away without any help from a link.
-        self.generated = WindowEncoder(
-            generated_sizes, width, 0 if self.unsupervised else options.window
-        )
+        # Among noise, context would give a word away through a wrong link, or through none.
+        window = 0 if self.unsupervised else options.window
+        self.given = WindowEncoder(given_sizes, width, window)
+        self.generated = WindowEncoder(generated_sizes, width, window)
         self.lexical = LexicalScorer(width)
         self.jumps, self.endings = (nn.Parameter(torch.zeros(JUMPS)) for _ in range(2))
         self.recurrence = Recurrence(width, recurrent.hidden) if recurrent else None
@@ -94,12 +93,11 @@ def _against_other_links(lattice: Lattice, histories: Histories | None, path: Te
 def _against_noise(lattice: Lattice, histories: Histories, noise_scores: Tensor) -> Tensor:
     """The same loss for each word against the noise words, each summed over its links.
 
-    The history is the network's own best path.
+    The recurrent state follows the network's own best path.
     """
     with torch.no_grad():
         path, _ = histories.search(1)
-    moves = functional.embedding(last_positions(path), lattice.jumps) + histories.scores_along(path)
-    moves = moves.masked_fill(~lattice.open, IMPOSSIBLE).log_softmax(2)
+    moves = lattice.expectations(histories.scores_along(path))
     own = (moves + lattice.lexical).logsumexp(2)
     rivals = (moves + noise_scores.logsumexp(1, keepdim=True)).logsumexp(2)
     return functional.softplus(rivals - own)

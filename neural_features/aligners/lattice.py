@@ -76,6 +76,21 @@ class Lattice:
             mass = functional.normalize(linked + stayed, 1, 1, eps=1e-37)
         return torch.stack(found, 1)
 
+    def expectations(self, extra: Tensor) -> Tensor:
+        """The log probability of each link, given only the words before it and `extra` scores."""
+        emissions, moves = self._probabilities
+        weights = extra.softmax(2) * self.open
+        mass = torch.zeros_like(emissions[0])
+        mass[:, 0] = 1
+        found = []
+        with torch.autocast(moves.device.type, enabled=False):
+            for emission, weight in zip(emissions, weights.unbind(1), strict=True):
+                linked = (mass @ moves) * weight
+                found.append(torch.cat([weight[:, :1], linked[:, 1:]], 1))
+                stayed = mass * (weight[:, :1] * emission[:, :1])
+                mass = functional.normalize(linked * emission + stayed, 1, 1, eps=1e-37)
+        return torch.stack(found, 1).clamp(min=1e-30).log().log_softmax(2)
+
     def viterbi(self) -> Tensor:
         best = torch.full_like(self._endings, IMPOSSIBLE)
         best[:, 0] = 0

@@ -37,6 +37,14 @@ def marginals(probabilities, shape):
     return sums
 
 
+def next_link_probabilities(lexical, jumps, extra, row):
+    """The links of `row`, from the lexical scores of the rows before it and all `extra` ones."""
+    scores = extra[: row + 1].clone()
+    scores[:row] += lexical[:row]
+    paths = normalised(path_scores(scores, jumps, torch.zeros_like(jumps)))
+    return marginals(paths, scores.shape)[row]
+
+
 def recurrent_score(recurrence, generated, given, path):
     """w · h for the last link of `path`."""
     width = len(recurrence.score)

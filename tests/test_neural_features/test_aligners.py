@@ -59,6 +59,20 @@ def test_the_lattice_equals_a_sum_over_all_paths(problem):
     check_against(paths, best, lattice.posteriors(), lattice.next_scores(last_positions(best)))
 
 
+def test_expectations_do_not_see_their_own_word(problem):
+    lattice, _ = problem
+    extra = torch.randn_like(lattice.lexical)
+    jumps = torch.cat([lattice.jumps[9, 1:], lattice.jumps[0, 3:9]])
+    found = lattice.expectations(extra).exp()
+    for at, (rows, words) in enumerate(SHAPES):
+        own = at, slice(None), slice(words + 1)
+        for row in range(rows):
+            expected = reference.next_link_probabilities(
+                lattice.lexical[own], jumps, extra[own], row
+            )
+            assert torch.allclose(found[own][row], expected, atol=1e-4)
+
+
 @torch.no_grad()
 def test_a_wide_beam_equals_a_sum_over_all_histories(problem):
     lattice, first_order = problem

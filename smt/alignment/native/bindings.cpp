@@ -63,7 +63,7 @@ py::tuple predict_links(const py::object& parameters, const py::object& source,
   return py::make_tuple(
       to_array(std::move(found.best[kForward])), to_array(std::move(found.best[kReverse])),
       to_arrays(std::move(found.source_links)), to_arrays(std::move(found.target_links)),
- to_array(std::move(found.probabilities)));
+      to_array(std::move(found.probabilities)));
 }
 
 py::tuple symmetrise_corpus(const py::object& forward, const py::object& reverse,
