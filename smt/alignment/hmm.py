@@ -40,7 +40,11 @@ _LEAST_PROBABILITY = 1e-4  # Pairs below it in both directions are dropped.
 
 
 class HmmOptions(Settings):
-    warm_up: int = Field(default=2, ge=1, description="Rounds of EM with the diagonal model.")
+    warm_up: int = Field(default=3, ge=1, description="Rounds of EM with the diagonal model.")
+    # Agreement squares the prior, so fast_align's 4 would lose the words that move far.
+    tension: float = Field(
+        default=2.0, ge=0.1, le=14, description="How much the warm-up favours the diagonal."
+    )
     iterations: int = Field(default=3, ge=1, description="Rounds of EM with the HMM.")
     null_probability: float = Field(
         default=0.15, gt=0, lt=1, description="The prior of having no link."
@@ -126,7 +130,7 @@ def _maximise(
 
 
 class Hmm:
-    """Two HMMs trained to agree: the most accurate."""
+    """Two HMMs trained to agree."""
 
     Options: ClassVar[type[Settings]] = HmmOptions
     symmetrisation = "posterior"
@@ -134,7 +138,7 @@ class Hmm:
     def train(self, job: TrainingJob, options: HmmOptions) -> None:
         assert job.source is not None
         source, target, runtime = job.source, job.target, job.runtime
-        model = Parameters.uniform(source, target, options.null_probability)
+        model = Parameters.uniform(source, target, options.null_probability, options.tension)
         sides = _sides(source, target, options.prefix)
         rounds = options.warm_up + options.iterations
         with progress("Aligning", rounds) as advance:

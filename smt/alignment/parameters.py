@@ -46,7 +46,9 @@ class Parameters:
     null_probability: float
 
     @classmethod
-    def uniform(cls, source: Text, target: Text, null_probability: float) -> Self:
+    def uniform(
+        cls, source: Text, target: Text, null_probability: float, tension: float = 4.0
+    ) -> Self:
         sizes = len(source.words), len(target.words)
         partners = Ragged(*_native.cooccurrences(source.ids, target.ids, *sizes))
         ones = np.ones(len(partners.values), np.float32)
@@ -55,8 +57,8 @@ class Parameters:
             list(target.words),
             partners.rows.astype(np.int32),
             partners.values,
-            Direction(ones, np.ones(sizes[1], np.float32)),
-            Direction(ones, np.ones(sizes[0], np.float32)),
+            Direction(ones, np.ones(sizes[1], np.float32), tension),
+            Direction(ones, np.ones(sizes[0], np.float32), tension),
             null_probability,
         )
 

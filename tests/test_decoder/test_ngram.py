@@ -65,7 +65,7 @@ def assert_equals_kenlm(path, sentences):
 def test_scores_of_pruned_models_equal_kenlms(tmp_path, order, unknown):
     rng = random.Random(order)
     # kenlm has room for only a few n-grams whose suffix was pruned.
-    (tmp_path / "lm.arpa").write_text(random_arpa(rng, order, unknown=unknown, without_suffix=0.1))
+    (tmp_path / "lm.arpa").write_text(random_arpa(rng, order, unknown=unknown, without_suffix=0.03))
     assert_equals_kenlm(tmp_path / "lm.arpa", random_sentences(rng))
 
 

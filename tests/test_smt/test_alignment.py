@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 from reference import alignment as reference
+from support.toy_corpus import VERBS, toy_lines
 
 import smt
 from decoder import Ragged, Text, UserError
@@ -116,3 +117,9 @@ def test_an_option_of_another_method_is_refused(toy, tmp_path):
             method="fast_align",
             options={"prefix": 3},
         )
+
+
+def test_agreement_keeps_words_that_move_far():
+    pairs = smt.WordAligner.train(*toy_lines(500, seed=0)).align(*toy_lines(100, seed=1))
+    verbs = sum(VERBS.get(p.source[i]) == p.target[j] for p in pairs for i, j in p.links)
+    assert verbs > 80
