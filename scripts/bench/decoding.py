@@ -11,13 +11,14 @@ import smt
 from decoder.atomic import write_lines, write_text
 from decoder.config import SearchSettings
 from decoder.lines import read_lines
-from scripts.bench.measure import SMT, markdown_table, measure
+from scripts.bench.measure import SMT, Cost, markdown_table, measure
 from scripts.corpora import Corpus, shared_folder
 
 DEFAULT_BEAM = SearchSettings().beam
 _BEAMS = (10, 30, DEFAULT_BEAM, 200, 1000)
 _POP_LIMITS = (100, 400, 1000)
-_REPEATS = 3
+# The fastest of several runs counts. Short runs are the noisiest, and get the most.
+_LEAST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 2, 10, 15
 # best.tsv.gz holds scores to six digits.
 _TOLERANCE = 0.001
 
@@ -87,10 +88,7 @@ class Bench:
         scores: list[float] | None,
     ) -> Point:
         work = self._work
-        loading, runs = (
-            [measure(command, work, work / text, work / "output") for _ in range(_REPEATS)]
-            for text in ("nothing", "source")
-        )
+        loading, runs = self._runs(command, "nothing"), self._runs(command, "source")
         seconds = min(run.seconds for run in runs) - min(run.seconds for run in loading)
         scores = scores or [float(line.split()[0]) for line in read_lines(work / "output")]
         good = [score >= best - _TOLERANCE for score, best in zip(scores, self._best, strict=True)]
@@ -104,6 +102,14 @@ class Bench:
             statistics.fmean(scores),
             statistics.fmean(good),
         )
+
+    def _runs(self, command: Sequence[object], text: str) -> list[Cost]:
+        runs: list[Cost] = []
+        while len(runs) < _LEAST_RUNS or (
+            len(runs) < _MOST_RUNS and sum(run.seconds for run in runs) < _ENOUGH_SECONDS
+        ):
+            runs.append(measure(command, self._work, self._work / text, self._work / "output"))
+        return runs
 
     def _binarise(self, programs: Path) -> None:
         """Give the peers their fastest formats: a probing LM, and for Moses2 a probing table."""

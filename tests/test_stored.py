@@ -1,0 +1,57 @@
+"""Files of every released format still open, and give what they gave when they were written."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import smt
+from decoder.lines import read_lines
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture(params=sorted(path.name for path in STORED.iterdir()))
+def stored(request, tmp_path):
+    return shutil.copytree(STORED / request.param, tmp_path / request.param)
+
+
+def expected(stored, part):
+    return json.loads((stored / "expected.json").read_bytes())[part]
+
+
+def check_translations(stored, model):
+    cases = expected(stored, "translations")
+    lists = smt.Translator(model).nbest(cases, 1)
+    for (found,), wanted in zip(lists, cases.values(), strict=True):
+        assert found.text == wanted["text"]
+        assert found.features.keys() == wanted["features"].keys()
+        for name, values in wanted["features"].items():
+            assert list(found.features[name]) == pytest.approx(values, abs=1e-3)
+
+
+def test_a_model_translates_as_it_did(stored):
+    check_translations(stored, stored / "model")
+
+
+def test_a_sub_model_and_a_prepared_corpus_join_a_model(stored):
+    smt.add(stored / "model", stored / "prepared")
+    smt.add(stored / "model", stored / "nnjm", name="again")
+    found = smt.Translator(stored / "model").nbest(["La kato."], 1)[0][0]
+    assert found.text.startswith("The cat")
+    assert list(found.features["again"]) == pytest.approx(list(found.features["nnjm"]))
+
+
+def test_aligners_give_the_links_that_they_gave(stored):
+    source, target = expected(stored, "pair")
+    for method, wanted in expected(stored, "alignments").items():
+        (found,) = smt.WordAligner(stored / "aligners" / method).align([source], [target])
+        assert [list(link) for link in found.links] == wanted["links"], method
+        assert found.confidence == pytest.approx(wanted["confidence"], abs=1e-3), method
+
+
+def test_an_experiment_runs(stored):
+    results = smt.run(stored / "experiment.yaml")
+    assert results["systems"].keys() == {"baseline", "hybrid"}
+    assert len(read_lines(stored / "out/test.out")) == len(read_lines(stored / "test.eo"))
