@@ -45,8 +45,7 @@ def main() -> None:
     moses, fast_align = arguments.moses, arguments.fast_align
     points = {}
     for name in arguments.decoding:
-        bench = decoding.Bench(name, work / f"decoding-{name}")
-        points[name] = bench.ours() + (bench.peers(moses) if moses else [])
+        points[name] = decoding.Bench(name, work / f"decoding-{name}").run(moses)
         _show(f"Decoding {name}", decoding.table(points[name]))
     if points:
         decoding.plot(points, work / "decoding.png")

@@ -3,8 +3,8 @@
 import re
 import shutil
 import statistics
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import smt
@@ -17,7 +17,7 @@ from scripts.corpora import Corpus, shared_folder
 DEFAULT_BEAM = SearchSettings().beam
 _BEAMS = (10, 30, DEFAULT_BEAM, 200, 1000)
 _POP_LIMITS = (100, 400, 1000)
-# The fastest of several runs counts. Short runs are the noisiest, and get the most.
+# Short runs are the noisiest, and get the most.
 _LEAST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 2, 10, 15
 # best.tsv.gz holds scores to six digits.
 _TOLERANCE = 0.001
@@ -33,6 +33,17 @@ class Point:
     megabytes: float
     mean_score: float
     as_good_as_reference: float  # The share of lines.
+
+
+@dataclass
+class _Entrant:
+    decoder: str
+    beam: int
+    threads: int
+    command: Sequence[object]
+    scores: list[float]  # If empty, the command prints one before each translation.
+    loading: list[Cost] = field(default_factory=list)
+    runs: list[Cost] = field(default_factory=list)
 
 
 class Bench:
@@ -52,20 +63,31 @@ class Bench:
         self._words = sum(len(line.split()) for line in source)
         self._best = [float(line.split("\t")[0]) for line in read_lines(work / "best.tsv.gz")]
 
-    def ours(self) -> list[Point]:
-        points = []
+    def run(self, moses: Path | None) -> list[Point]:
+        """Machines drift, so the decoders take turns, and each one's fastest run counts."""
+        entrants = [*self._ours(), *(self._peers(moses) if moses else [])]
+        for turn in range(_MOST_RUNS):
+            for entrant in entrants:
+                if turn < _LEAST_RUNS or sum(run.seconds for run in entrant.runs) < _ENOUGH_SECONDS:
+                    entrant.loading.append(self._decode(entrant.command, "nothing"))
+                    entrant.runs.append(self._decode(entrant.command, "source"))
+                    entrant.scores = entrant.scores or [
+                        float(line.split()[0]) for line in read_lines(self._work / "output")
+                    ]
+        return list(map(self._point, entrants))
+
+    def _decode(self, command: Sequence[object], text: str) -> Cost:
+        return measure(command, self._work, self._work / text, self._work / "output")
+
+    def _ours(self) -> Iterator[_Entrant]:
         for beam, threads in [*((beam, 1) for beam in _BEAMS), (DEFAULT_BEAM, 2)]:
             command = [*SMT, "decode", "model", "--beam", beam, "--threads", threads]
-            measure(
-                [*command, "--nbest", 1], self._work, self._work / "source", self._work / "nbest"
-            )
-            scores = [float(line.split("|||")[-1]) for line in read_lines(self._work / "nbest")]
-            points.append(self._point("hybrid-smt", beam, threads, command, scores))
-        return points
+            self._decode([*command, "--nbest", 1], "source")
+            scores = [float(line.split("|||")[-1]) for line in read_lines(self._work / "output")]
+            yield _Entrant("hybrid-smt", beam, threads, command, scores)
 
-    def peers(self, moses: Path) -> list[Point]:
+    def _peers(self, moses: Path) -> Iterator[_Entrant]:
         self._binarise(moses / "bin")
-        points = []
         for name, ini, limits in (
             ("Moses2", "moses2.ini", _POP_LIMITS),
             ("Moses", "moses1.ini", [400]),
@@ -76,40 +98,21 @@ class Bench:
                 )
                 program = moses / "bin" / name.lower()
                 command = [program, "-f", ini, *search.split(), "-v", 0, "-output-hypo-score"]
-                points.append(self._point(name, limit, 1, command, None))
-        return points
+                yield _Entrant(name, limit, 1, command, [])
 
-    def _point(
-        self,
-        name: str,
-        beam: int,
-        threads: int,
-        command: Sequence[object],
-        scores: list[float] | None,
-    ) -> Point:
-        work = self._work
-        loading, runs = self._runs(command, "nothing"), self._runs(command, "source")
-        seconds = min(run.seconds for run in runs) - min(run.seconds for run in loading)
-        scores = scores or [float(line.split()[0]) for line in read_lines(work / "output")]
-        good = [score >= best - _TOLERANCE for score, best in zip(scores, self._best, strict=True)]
+    def _point(self, entrant: _Entrant) -> Point:
+        whole, loading = (min(c.seconds for c in own) for own in (entrant.runs, entrant.loading))
+        pairs = zip(entrant.scores, self._best, strict=True)
         return Point(
-            name,
-            beam,
-            threads,
-            seconds,
-            self._words / seconds,
-            max(run.megabytes for run in runs),
-            statistics.fmean(scores),
-            statistics.fmean(good),
+            entrant.decoder,
+            entrant.beam,
+            entrant.threads,
+            whole - loading,
+            self._words / (whole - loading),
+            max(run.megabytes for run in entrant.runs),
+            statistics.fmean(entrant.scores),
+            statistics.fmean(score >= best - _TOLERANCE for score, best in pairs),
         )
-
-    def _runs(self, command: Sequence[object], text: str) -> list[Cost]:
-        runs: list[Cost] = []
-        while len(runs) < _LEAST_RUNS or (
-            len(runs) < _MOST_RUNS and sum(run.seconds for run in runs) < _ENOUGH_SECONDS
-        ):
-            runs.append(measure(command, self._work, self._work / text, self._work / "output"))
-        return runs
 
     def _binarise(self, programs: Path) -> None:
         """Give the peers their fastest formats: a probing LM, and for Moses2 a probing table."""

@@ -52,6 +52,7 @@ def run_ours(corpus: Corpus, work: Path, threads: int) -> Outcome:
 def run_moses(corpus: Corpus, work: Path, threads: int, moses: Path, fast_align: Path) -> Outcome:
     """fast_align, grow-diag-final-and, Good-Turing, msd-bidirectional-fe, lmplz and MERT."""
     _unpack(corpus, work)
+    (work / "model").mkdir()
     programs, scripts = moses / "bin", moses / "scripts/training"
     pairs = zip(read_lines(work / "train.f"), read_lines(work / "train.e"), strict=True)
     write_lines(work / "pairs", (f"{source} ||| {target}" for source, target in pairs))
