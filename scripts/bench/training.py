@@ -85,6 +85,8 @@ def run_moses(corpus: Corpus, work: Path, threads: int, moses: Path, fast_align:
         "tune": command(
             scripts / "mert-moses.pl",
             f"--maximum-iterations 12 --threads {threads} --predictable-seeds --return-best-dev",
+            # As many as ours. Its default of 20 would make it slower still.
+            "--random-restarts=7",
             *(work / "dev.f", work / "dev.e", programs / "moses", work / "model/moses.ini"),
             *("--mertdir", programs, "--decoder-flags", search),
         ),
