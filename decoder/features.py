@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from decoder.ragged import Array, Ragged
+from decoder.ragged import Array, Ragged, offsets_of
 from decoder.vocabulary import Text
 
 
@@ -37,6 +37,14 @@ class Batch:
     source: Text
     options: Options
 
+    def spans(self) -> Ragged:
+        """For each option, where its source words lie in `source.ids.values`."""
+        options = self.options
+        lengths = options.stop - options.start
+        offsets = offsets_of(lengths)
+        first = self.source.ids.offsets[options.sentence] + options.start
+        return Ragged(np.arange(offsets[-1]) + np.repeat(first - offsets[:-1], lengths), offsets)
+
 
 @dataclass(frozen=True, eq=False)
 class Derivations:
@@ -52,6 +60,20 @@ class Derivations:
         target = batch.options.target
         phrases = target.ids.take(self.options.values)
         return Text(target.words, Ragged(phrases.values, phrases.offsets[self.options.offsets]))
+
+    def links(self, batch: Batch) -> tuple[Ragged, Ragged]:
+        """The source and target positions of each translation's links, within the sentences."""
+        options, steps = batch.options, self.options
+        source, target = (
+            side.take(steps.values) for side in (options.source_links, options.target_links)
+        )
+        words_before = offsets_of(options.target.ids.lengths[steps.values])
+        target_starts = words_before[:-1] - words_before[steps.offsets[steps.rows]]
+        step, offsets = source.rows, source.offsets[steps.offsets]
+        return (
+            Ragged(source.values + options.start[steps.values][step], offsets),
+            Ragged(target.values + target_starts[step], offsets),
+        )
 
 
 class Extension(NamedTuple):

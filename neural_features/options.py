@@ -1,4 +1,6 @@
-"""Options of the shared training loop. Importing this does not import torch."""
+"""Options that sub-models share. Importing this does not import torch."""
+
+from typing import Literal
 
 from pydantic import Field
 
@@ -6,7 +8,9 @@ from decoder import Settings
 
 
 class TrainingOptions(Settings):
-    epochs: int = Field(default=8, ge=1, description="The most passes over the data.")
+    epochs: int | None = Field(
+        default=None, ge=1, description="The most passes; by default 8, and fewer on large corpora."
+    )
     batch_size: int = Field(
         default=1024, ge=1, description="Examples in a step; fewer on small corpora."
     )
@@ -16,4 +20,33 @@ class TrainingOptions(Settings):
     weight_decay: float = Field(default=0.1, ge=0, description="AdamW's decoupled weight decay.")
     patience: int = Field(
         default=3, ge=1, description="Stop after this many epochs without a new best."
+    )
+
+
+class PredictorOptions(TrainingOptions):
+    """Of every network that predicts words."""
+
+    dropout: float = Field(
+        default=0.2, ge=0, lt=1, description="On word vectors and hidden layers."
+    )
+    vocabulary: int = Field(default=50_000, ge=1, description="The most words of each language.")
+    min_count: int = Field(default=2, ge=1, description="Rarer words are unknown to the network.")
+    samples: int = Field(
+        default=1024, ge=8, description="Words over which a step sums the softmax."
+    )
+    normalisation: float = Field(default=0.1, ge=0, description="The weight of log² Z in the loss.")
+
+
+class DirectionOptions(Settings):
+    direction: Literal["left-to-right", "right-to-left"] = Field(
+        default="left-to-right", description="Or right-to-left, which rescores n-best lists."
+    )
+
+
+class SourceOptions(Settings):
+    window: int = Field(
+        default=4, ge=0, le=16, description="Source words on each side of the affiliated one."
+    )
+    predict: Literal["target", "source"] = Field(
+        default="target", description="Or source, from the target, which rescores n-best lists."
     )

@@ -10,9 +10,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from decoder import Runtime, UserError
+from decoder import Array, Runtime, UserError
 from neural_features.checkpoint import Checkpoint
-from neural_features.examples import Examples
+from neural_features.devices import torch_device
+from neural_features.examples import Examples, Table, training_and_held_out
 from neural_features.options import TrainingOptions
 from smt import TrainingJob, progress
 
@@ -22,18 +23,29 @@ _WARM_UP_SHARE = 0.03
 # Small corpora get smaller batches, so that an epoch still has about this many steps.
 _STEPS_PER_EPOCH = 300
 _SMALLEST_BATCH = 32
+# Beyond this many examples the epochs fall with the square root of their number.
+_SMALL_CORPUS, _MOST_EPOCHS, _LEAST_EPOCHS = 400_000, 8, 2
 
 Loss = Callable[..., Tensor]
 Map = Callable[..., Iterable[Any]]
 
 
 def start_torch(runtime: Runtime) -> torch.device:
-    """Apply the threads and the seed. Call this before building a network."""
-    if runtime.device == "cuda" and not torch.cuda.is_available():
-        raise UserError("no CUDA device is available; use --device cpu, or auto")
-    torch.set_num_threads(runtime.threads)
+    """Apply the threads and the seed. Call this before building a network that is to be trained."""
     torch.manual_seed(runtime.seed)
-    return torch.device("cuda" if runtime.device != "cpu" and torch.cuda.is_available() else "cpu")
+    return torch_device(runtime)
+
+
+def train_network(
+    network: nn.Module, arrays: Sequence[Array], job: TrainingJob, options: TrainingOptions
+) -> float:
+    """Minimise `network(*batch)`, a mean loss over the same rows of each array."""
+    device = torch_device(job.runtime)
+    training, held_out = (
+        Table([array[rows] for array in arrays], device)
+        for rows in training_and_held_out(len(arrays[0]))
+    )
+    return fit(network, training, held_out, options, job, device)
 
 
 def fit(
@@ -54,6 +66,7 @@ def fit(
     network.to(device)
     losses, count = losses or [network], len(examples)
     batch_size = min(options.batch_size, max(_SMALLEST_BATCH, count // _STEPS_PER_EPOCH))
+    epochs = options.epochs or _default_epochs(count)
     optimiser = _optimiser(network, options)
     checkpoint = Checkpoint(job.checkpoints, network, optimiser)
     if checkpoint.losses:
@@ -65,7 +78,7 @@ def fit(
             value = loss(*batch)
         value.backward()
 
-    for epoch in range(len(checkpoint.losses), options.epochs):
+    for epoch in range(len(checkpoint.losses), epochs):
         if checkpoint.epochs_since_best >= options.patience:
             break
         started = time.perf_counter()
@@ -74,9 +87,9 @@ def fit(
         network.train()
         batches = examples.batches(batch_size, shuffled=True)
         steps = len(batches)
-        with progress(f"Epoch {epoch + 1} of {options.epochs}", steps) as advance:
+        with progress(f"Epoch {epoch + 1} of {epochs}", steps) as advance:
             for step, rows in enumerate(batches):
-                done = (epoch * steps + step + 0.5) / (options.epochs * steps)
+                done = (epoch * steps + step + 0.5) / (epochs * steps)
                 for group in optimiser.param_groups:
                     group["lr"] = options.learning_rate * min(done / _WARM_UP_SHARE, 1 - done)
                 optimiser.zero_grad()
@@ -95,6 +108,11 @@ def fit(
         )
     network.cpu().eval().load_state_dict(checkpoint.best_weights)
     return min(checkpoint.losses)
+
+
+def _default_epochs(examples: int) -> int:
+    scaled = round(_MOST_EPOCHS * math.sqrt(_SMALL_CORPUS / examples))
+    return min(max(scaled, _LEAST_EPOCHS), _MOST_EPOCHS)
 
 
 def _optimiser(network: nn.Module, options: TrainingOptions) -> torch.optim.Optimizer:

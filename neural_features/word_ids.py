@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from decoder import Ragged, Text
+from decoder import Array, Ragged, Text
 
 # Reserved ids have no spelling, so a literal "<s>" is an ordinary word.
 UNKNOWN, START, END, MASKED = range(4)
@@ -37,3 +37,7 @@ class WordIds:
     @classmethod
     def open(cls, path: Path) -> Self:
         return cls(json.loads(path.read_bytes()))
+
+
+def unknown_counts(words: Ragged) -> Array:
+    return words.with_values(words.values == UNKNOWN).sums().astype(np.float32)

@@ -18,7 +18,8 @@ def with_flags(command: Callable[..., None], schemas: Mapping[str, Any]) -> Call
     for plugin, schema in schemas.items():
         for name, field in schema.model_fields.items():
             owner = f"{plugin}: " if len(schemas) > 1 else ""
-            default = "" if field.is_required() else f" Default: {field.default}."
+            unstated = field.is_required() or field.default is None
+            default = "" if unstated else f" Default: {field.default}."
             helps.setdefault(name, []).append(f"{owner}{field.description or ''}{default}")
     flags = [
         inspect.Parameter(

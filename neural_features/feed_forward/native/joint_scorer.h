@@ -93,6 +93,7 @@ class JointScorer {
   void start(const JointBatch& batch) {
     batch_ = batch;
     histories_.clear();
+    history_count_ = 0;
     history_ids_.clear();
     for (JointLookup& lookup : lookups_) lookup.forget();
   }
@@ -110,7 +111,9 @@ class JointScorer {
         parents.size, kShard, lookups_.size(), [&](size_t begin, size_t end, int worker) {
           std::vector<int32_t> words;
           for (size_t at = begin; at < end; ++at) {
-            const int32_t* history = &histories_.at(parents[at] * length_);
+            if (parents[at] < 0 || parents[at] >= history_count_)
+              throw std::out_of_range("no such state");
+            const int32_t* history = histories_.data() + parents[at] * length_;
             const auto phrase = batch_.words[options[at]];
             const int32_t* positions = batch_.positions.data + batch_.words.offsets[options[at]];
             words.assign(history, history + length_);
@@ -119,13 +122,13 @@ class JointScorer {
               scores[at] +=
                   lookups_[worker].score(batch_, &words[word], positions[word], phrase[word]);
             if (is_final[at])
-              scores[at] += lookups_[worker].score(batch_, &words[phrase.size],
+              scores[at] += lookups_[worker].score(batch_, words.data() + phrase.size,
                                                    batch_.ends[options[at]], batch_.end_word);
-            std::copy_n(&words[phrase.size], length_, &after[at * length_]);
+            std::copy_n(words.data() + phrase.size, length_, after.data() + at * length_);
           }
         });
     std::vector<int64_t> handles(parents.size);
-    for (size_t at = 0; at < parents.size; ++at) handles[at] = intern(&after[at * length_]);
+    for (size_t at = 0; at < parents.size; ++at) handles[at] = intern(after.data() + at * length_);
     return {std::move(scores), std::move(handles)};
   }
 
@@ -133,10 +136,13 @@ class JointScorer {
   static constexpr size_t kShard = 1024;
 
   int64_t intern(const int32_t* history) {
-    uint64_t hash = 0;
+    uint64_t hash = scramble(1);
     for (size_t at = 0; at < length_; ++at) hash = hash_more(hash, history[at]);
-    const uint32_t count = histories_.size() / length_, id = history_ids_.insert(hash, count);
-    if (id == count) histories_.insert(histories_.end(), history, history + length_);
+    const uint32_t id = history_ids_.insert(hash, history_count_);
+    if (id == history_count_) {
+      histories_.insert(histories_.end(), history, history + length_);
+      ++history_count_;
+    }
     return id;
   }
 
@@ -144,6 +150,7 @@ class JointScorer {
   std::vector<JointLookup> lookups_;
   JointBatch batch_{};
   std::vector<int32_t> histories_;
+  uint32_t history_count_ = 0;
   IndexMap history_ids_;
 };
 

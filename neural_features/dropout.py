@@ -1,0 +1,22 @@
+"""Dropout that is cheap on a CPU."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Dropout(nn.Module):
+    """The masks of a matrix's rows are overlapping stretches of one random vector.
+
+    On a CPU, a fresh number for every unit costs a third as much as the layers themselves.
+    """
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self.share = share
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training or not self.share:
+            return values
+        count, width = values.shape
+        kept = torch.rand(count + width - 1, device=values.device) >= self.share
+        return values * (kept.to(values.dtype) / (1 - self.share)).unfold(0, width, 1)

@@ -1,0 +1,1 @@
+"""Feed-forward networks over a source window, a target history or both, and their fast look-up."""

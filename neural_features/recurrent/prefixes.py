@@ -1,0 +1,81 @@
+"""The target prefixes of a batch, as a tree, and the slots in which their states lie."""
+
+import numpy as np
+
+from decoder import Array
+
+# Hypotheses recombine if they end in the same words.
+_KEY_WORDS = 3
+_NO_SLOT = -1
+
+
+class Prefixes:
+    """Hypotheses with the same words share a node, however they cut them into phrases.
+
+    A node gets a slot only once something follows it, and most candidates are pruned before that.
+    Until then its parent holds on to its own.
+    """
+
+    def __init__(self) -> None:
+        self._size = 0
+        self.parent: Array = np.empty(0, np.int64)
+        self.origin: Array = np.empty(0, np.int64)
+        self.slot: Array = np.empty(0, np.int64)
+        self.last_words: Array = np.empty((0, _KEY_WORDS), np.int32)
+        self._children: dict[int, int] = {}
+        self._owners = np.empty(0, np.int64)  # The nodes that have slots, in the slots' order.
+
+    @property
+    def slots(self) -> int:
+        return len(self._owners)
+
+    def roots(self, count: int) -> Array:
+        """Empty prefixes. They take the first slots, and are the origins of all other nodes."""
+        nodes = self._new(count)
+        self.origin[nodes], self.last_words[nodes] = nodes, -1
+        self.assign_slots(nodes)
+        return nodes
+
+    def children(self, parents: Array, words: Array) -> Array:
+        edges, first, which = np.unique(
+            parents << 32 | words, return_index=True, return_inverse=True
+        )
+        nodes = np.array([self._children.get(edge, -1) for edge in edges.tolist()], np.int64)
+        unseen = np.flatnonzero(nodes < 0)
+        nodes[unseen] = new = self._new(len(unseen))
+        self._children.update(zip(edges[unseen].tolist(), new.tolist(), strict=True))
+        parents, words = parents[first[unseen]], words[first[unseen]]
+        self.parent[new], self.origin[new] = parents, self.origin[parents]
+        self.last_words[new] = np.column_stack([self.last_words[parents, 1:], words])
+        found: Array = nodes[which]
+        return found
+
+    def without_slots(self, nodes: Array) -> Array:
+        return np.unique(nodes[self.slot[nodes] == _NO_SLOT])
+
+    def assign_slots(self, nodes: Array) -> slice:
+        first = self.slots
+        self.slot[nodes] = np.arange(first, first + len(nodes))
+        self._owners = np.concatenate([self._owners, nodes])
+        return slice(first, self.slots)
+
+    def keep(self, nodes: Array) -> Array:
+        """Free the slots that these nodes do not need. Returns the old place of each new slot."""
+        needed = np.unique(np.where(self.slot[nodes] == _NO_SLOT, self.parent[nodes], nodes))
+        before: Array = self.slot[needed]
+        self.slot[self._owners] = _NO_SLOT
+        self._owners = needed[:0]
+        self.assign_slots(needed)
+        self._children.clear()
+        return before
+
+    def _new(self, count: int) -> Array:
+        nodes = np.arange(self._size, self._size + count)
+        self._size += count
+        if self._size > len(self.slot):
+            self.parent, self.origin, self.slot, self.last_words = (
+                np.concatenate([old, np.empty((self._size, *old.shape[1:]), old.dtype)])
+                for old in (self.parent, self.origin, self.slot, self.last_words)
+            )
+        self.slot[nodes] = _NO_SLOT
+        return nodes

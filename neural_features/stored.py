@@ -1,0 +1,43 @@
+"""The files of a trained network that predicts words. Reading them needs no torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from decoder import Array, UserError
+from neural_features.word_ids import WordIds
+
+FORMAT_VERSION = 1
+_WEIGHTS_FILE = "network.safetensors"
+_SOURCE_WORDS_FILE, _TARGET_WORDS_FILE = "source-words.json", "target-words.json"
+
+
+@dataclass(frozen=True, eq=False)
+class StoredNetwork:
+    """The target is the side that the network predicts. A language model has no source words."""
+
+    weights: dict[str, Array]
+    source_ids: WordIds
+    target_ids: WordIds
+
+    def save(self, folder: Path) -> None:
+        save_file(self.weights, folder / _WEIGHTS_FILE)
+        self.source_ids.save(folder / _SOURCE_WORDS_FILE)
+        self.target_ids.save(folder / _TARGET_WORDS_FILE)
+
+    @classmethod
+    def open(cls, folder: Path, options: Mapping[str, Any]) -> Self:
+        if options.get("format") != FORMAT_VERSION:
+            raise UserError(f"{folder} has a format that this release lacks; upgrade hybrid-smt")
+        try:
+            return cls(
+                load_file(folder / _WEIGHTS_FILE),
+                WordIds.open(folder / _SOURCE_WORDS_FILE),
+                WordIds.open(folder / _TARGET_WORDS_FILE),
+            )
+        except (OSError, ValueError, SafetensorError):
+            raise UserError(f"{folder} is missing files or cut short; copy it again") from None
