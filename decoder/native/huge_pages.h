@@ -11,14 +11,14 @@ namespace smt {
 template <class T>
 struct HugePageAllocator {
   using value_type = T;
-  static constexpr size_t kHugePage = 1 << 21;
+  static constexpr size_t kHugePage = 1 << 21, kCacheLine = 64;
 
   HugePageAllocator() = default;
   template <class Other>
   HugePageAllocator(const HugePageAllocator<Other>&) {}
 
   static size_t alignment(size_t count) {
-    return count * sizeof(T) >= 2 * kHugePage ? kHugePage : alignof(T);
+    return count * sizeof(T) >= 2 * kHugePage ? kHugePage : kCacheLine;
   }
 
   T* allocate(size_t count) {

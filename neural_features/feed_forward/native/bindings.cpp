@@ -7,23 +7,20 @@ namespace {
 // Holds on to the arrays that the scorer views.
 struct BoundScorer {
   JointScorer scorer;
-  py::tuple network_arrays, batch_arrays;
+  py::tuple batch_arrays;
 };
 
 BoundScorer make_scorer(const Array<float>& history_sums, const Array<float>& second_weight,
                         const Array<float>& second_bias, const Array<float>& output_weight,
                         const Array<float>& output_bias, int threads) {
   auto size = [&](int axis) { return static_cast<size_t>(history_sums.shape(axis)); };
-  const JointNetwork network{size(0),
-                             size(1),
-                             size(2),
-                             view<float>(history_sums),
-                             view<float>(second_weight),
-                             view<float>(second_bias),
-                             view<float>(output_weight),
-                             view<float>(output_bias)};
-  return {JointScorer(network, threads),
-          py::make_tuple(history_sums, second_weight, second_bias, output_weight, output_bias),
+  // Copied, so that rows begin on cache lines.
+  auto copy = [](const Array<float>& array) {
+    return HugeVector<float>(array.data(), array.data() + array.size());
+  };
+  return {JointScorer({size(0), size(1), size(2), copy(history_sums), copy(second_weight),
+                       copy(second_bias), copy(output_weight), copy(output_bias)},
+                      threads),
           py::tuple()};
 }
 

@@ -1,22 +1,13 @@
-// Scores phrases with a joint model whose first layer is pre-computed: a look-up adds one vector
-// for the source window and one for each history word, and takes one dot product.
+// Scores the phrases of a batch after given histories.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
-#include "hashing.h"
-#include "layers.h"
-#include "views.h"
+#include "lookup.h"
 
 namespace smt {
-
-struct JointNetwork {
-  size_t history, words, width;
-  View<float> history_sums;                // [history, words, width], oldest place first.
-  View<float> second_weight, second_bias;  // Empty with one hidden layer.
-  View<float> output_weight, output_bias;
-};
 
 struct JointBatch {
   View<float> source_sums;  // A row for each source position of the batch.
@@ -26,68 +17,14 @@ struct JointBatch {
   int32_t end_word;
 };
 
-// One thread's look-ups. Hypotheses share most of their n-grams, and many more share a context,
-// so both scores and hidden layers are cached.
-class JointLookup {
- public:
-  explicit JointLookup(const JointNetwork& network)
-      : network_(network), hidden_((kContexts + 1) * network.width) {}
-
-  void forget() {
-    scores_.assign(kScores, {});
-    contexts_.assign(kContexts, 0);
-  }
-
-  float score(const JointBatch& batch, const int32_t* history, int32_t position, int32_t word) {
-    uint64_t context = scramble(position + 1);
-    for (size_t at = 0; at < network_.history; ++at) context = hash_more(context, history[at]);
-    const uint64_t key = hash_more(context, word);
-    CachedScore& cached = scores_[slot_of(key, kScores)];
-    if (cached.key == key) return cached.score;
-    const size_t width = network_.width, slot = slot_of(context, kContexts);
-    float* hidden = &hidden_[slot * width];
-    if (std::exchange(contexts_[slot], context) != context)
-      activate(batch, history, position, hidden);
-    cached = {key, network_.output_bias[word] +
-                       dot(hidden, &network_.output_weight[word * width], width)};
-    return cached.score;
-  }
-
- private:
-  static constexpr size_t kScores = 1 << 18, kContexts = 256, kLongestHistory = 16;
-
-  struct CachedScore {
-    uint64_t key = 0;
-    float score = 0;
-  };
-
-  void activate(const JointBatch& batch, const int32_t* history, int32_t position, float* hidden) {
-    const size_t width = network_.width;
-    const float* rows[kLongestHistory + 1] = {&batch.source_sums[position * width]};
-    for (size_t at = 0; at < network_.history; ++at)
-      rows[at + 1] = &network_.history_sums[(at * network_.words + history[at]) * width];
-    tanh_of_sum(rows, network_.history + 1, hidden, width);
-    if (network_.second_bias.size == 0) return;
-    float* sums = &hidden_[kContexts * width];
-    for (size_t unit = 0; unit < width; ++unit)
-      sums[unit] =
-          network_.second_bias[unit] + dot(hidden, &network_.second_weight[unit * width], width);
-    tanh_of_sum(&sums, 1, hidden, width);
-  }
-
-  JointNetwork network_;
-  std::vector<CachedScore> scores_;
-  std::vector<uint64_t> contexts_;
-  std::vector<float> hidden_;
-};
-
 // A state is a target history. Equal histories have equal numbers, which serve as handle and key.
 class JointScorer {
  public:
-  JointScorer(const JointNetwork& network, int threads)
-      : length_(network.history), lookups_(threads, JointLookup(network)) {
-    if (network.width % kLanes || length_ > 16)
-      throw std::invalid_argument("the network has an unsupported shape");
+  JointScorer(JointNetwork network, int threads)
+      : network_(std::make_unique<JointNetwork>(std::move(network))),
+        length_(network_->history),
+        lookups_(threads, JointLookup(*network_)) {
+    if (network_->width % kLanes) throw std::invalid_argument("the width must be a multiple of 16");
   }
 
   void start(const JointBatch& batch) {
@@ -95,7 +32,7 @@ class JointScorer {
     histories_.clear();
     history_count_ = 0;
     history_ids_.clear();
-    for (JointLookup& lookup : lookups_) lookup.forget();
+    for (JointLookup& lookup : lookups_) lookup.start(batch.source_sums);
   }
 
   int64_t history_of_only(int32_t word) {
@@ -109,23 +46,21 @@ class JointScorer {
     std::vector<int32_t> after(parents.size * length_);
     parallel_shards(
         parents.size, kShard, lookups_.size(), [&](size_t begin, size_t end, int worker) {
-          std::vector<int32_t> words;
+          size_t most = 0;
+          for (size_t at = begin; at < end; ++at)
+            most += length_ + batch_.words[options[at]].size + 1;
+          std::vector<int32_t> words(most);
+          std::vector<Query> queries;
+          int32_t* next = words.data();
           for (size_t at = begin; at < end; ++at) {
-            if (parents[at] < 0 || parents[at] >= history_count_)
-              throw std::out_of_range("no such state");
-            const int32_t* history = histories_.data() + parents[at] * length_;
-            const auto phrase = batch_.words[options[at]];
-            const int32_t* positions = batch_.positions.data + batch_.words.offsets[options[at]];
-            words.assign(history, history + length_);
-            words.insert(words.end(), phrase.begin(), phrase.end());
-            for (size_t word = 0; word < phrase.size; ++word)
-              scores[at] +=
-                  lookups_[worker].score(batch_, &words[word], positions[word], phrase[word]);
-            if (is_final[at])
-              scores[at] += lookups_[worker].score(batch_, words.data() + phrase.size,
-                                                   batch_.ends[options[at]], batch_.end_word);
-            std::copy_n(words.data() + phrase.size, length_, after.data() + at * length_);
+            next = list_queries(parents[at], options[at], is_final[at], next, queries);
+            std::copy_n(next - 1 - length_, length_, after.data() + at * length_);
           }
+          lookups_[worker].answer(queries);
+          const Query* query = queries.data();
+          for (size_t at = begin; at < end; ++at)
+            for (size_t left = batch_.words[options[at]].size + is_final[at]; left > 0; --left)
+              scores[at] += query++->score;
         });
     std::vector<int64_t> handles(parents.size);
     for (size_t at = 0; at < parents.size; ++at) handles[at] = intern(after.data() + at * length_);
@@ -133,7 +68,21 @@ class JointScorer {
   }
 
  private:
-  static constexpr size_t kShard = 1024;
+  static constexpr size_t kShard = 256;
+
+  // Writes the history, the phrase and the sentence end to `words`, and returns where they stop.
+  int32_t* list_queries(int64_t parent, int64_t option, bool is_final, int32_t* words,
+                        std::vector<Query>& queries) const {
+    if (parent < 0 || parent >= history_count_) throw std::out_of_range("no such state");
+    const auto phrase = batch_.words[option];
+    const int32_t* positions = batch_.positions.data + batch_.words.offsets[option];
+    for (size_t at = 0; at < phrase.size; ++at) queries.push_back({words + at, positions[at]});
+    if (is_final) queries.push_back({words + phrase.size, batch_.ends[option]});
+    words = std::copy_n(histories_.data() + parent * length_, length_, words);
+    words = std::copy(phrase.begin(), phrase.end(), words);
+    *words = batch_.end_word;
+    return words + 1;
+  }
 
   int64_t intern(const int32_t* history) {
     uint64_t hash = scramble(1);
@@ -146,6 +95,7 @@ class JointScorer {
     return id;
   }
 
+  std::unique_ptr<JointNetwork> network_;  // Where the look-ups find it after a move.
   size_t length_;
   std::vector<JointLookup> lookups_;
   JointBatch batch_{};

@@ -1,29 +1,29 @@
 // The arithmetic of a feed-forward look-up. Widths are multiples of kLanes.
 #pragma once
 
-#include <cstring>
+#include <array>
 
 #include "parallel.h"
 
 namespace smt {
 
-constexpr size_t kLanes = 16;
+constexpr size_t kLanes = 16;  // The floats in a cache line.
 
-// out = tanh(sum of the rows). Lambert's continued fraction, cut at the ninth power and clamped,
-// is within 1e-5 of tanh.
-SMT_VECTORISED
-static void tanh_of_sum(const float* const* rows, size_t row_count, float* __restrict out,
-                        size_t width) {
-  std::memcpy(out, rows[0], width * sizeof(float));
-  for (size_t row = 1; row < row_count; ++row) {
-    const float* __restrict values = rows[row];
-    for (size_t at = 0; at < width; ++at) out[at] += values[at];
-  }
-  for (size_t at = 0; at < width; ++at) {
-    const float x = std::min(std::max(out[at], -6.3f), 6.3f), s = x * x;
-    out[at] = x * ((((s + 990) * s + 135135) * s + 4729725) * s + 34459425.0f) /
-              ((((45 * s + 13860) * s + 945945) * s + 16216200) * s + 34459425.0f);
-  }
+// Not a constant, because GCC would then clamp with comparisons and blends, which are slower.
+inline volatile float tanh_saturation = 6.2f;
+
+// A minimax rational function, within 2e-5 of tanh.
+inline float fast_tanh(float value, float saturation) {
+  const float low = value > -saturation ? value : -saturation;
+  const float x = low < saturation ? low : saturation, s = x * x;
+  return x * ((27.423088f * s + 2127.4129f) * s + 18649.867f) /
+         (((s + 323.33628f) * s + 8342.1901f) * s + 18650.529f);
+}
+
+inline float sum_of_lanes(float* sums) {
+  for (size_t half = kLanes / 2; half > 0; half /= 2)
+    for (size_t lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
+  return sums[0];
 }
 
 SMT_VECTORISED
@@ -32,9 +32,36 @@ static float dot(const float* a, const float* b, size_t width) {
   for (size_t at = 0; at < width; at += kLanes)
 #pragma GCC unroll 1
     for (size_t lane = 0; lane < kLanes; ++lane) sums[lane] += a[at + lane] * b[at + lane];
-  for (size_t half = kLanes / 2; half > 0; half /= 2)
-    for (size_t lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
-  return sums[0];
+  return sum_of_lanes(sums);
+}
+
+SMT_VECTORISED
+static void add_rows(const float* a, const float* b, float* out, size_t width) {
+  for (size_t at = 0; at < width; ++at) out[at] = a[at] + b[at];
+}
+
+using FourRows = std::array<const float*, 4>;
+
+// hidden = tanh(sum of the rows); returns the same as dot(hidden, output). The rows that a later
+// look-up needs are fetched meanwhile.
+SMT_VECTORISED
+static float activate_and_dot(const FourRows& rows, const float* output, const FourRows& coming,
+                              float* __restrict hidden, size_t width) {
+  const float *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3];
+  const FourRows fetched = coming;
+  const float saturation = tanh_saturation;
+  float sums[kLanes] = {};
+  for (size_t line = 0; line < width; line += kLanes) {
+    for (const float* row : fetched) __builtin_prefetch(row + line);
+#pragma GCC unroll 1
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      const size_t at = line + lane;
+      const float unit = fast_tanh((a[at] + b[at]) + (c[at] + d[at]), saturation);
+      hidden[at] = unit;
+      sums[lane] += unit * output[at];
+    }
+  }
+  return sum_of_lanes(sums);
 }
 
 }  // namespace smt
