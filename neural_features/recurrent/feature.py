@@ -13,7 +13,7 @@ from decoder import Array, Batch, Extension, Ragged, Runtime
 from neural_features.contexts import affiliated_in_batch
 from neural_features.devices import torch_device
 from neural_features.orientation import AnyFeature, Orientation
-from neural_features.recurrent.cells import Cells
+from neural_features.recurrent.cells import Cells, tanh
 from neural_features.recurrent.prefixes import Prefixes
 from neural_features.source_side import SourceSide
 from neural_features.stored import StoredNetwork
@@ -120,9 +120,9 @@ class RecurrentFeature:
             gates = self._rows(self._word_gates, prefixes.last_words[own, -1])
             if self._source:
                 gates += self._rows(self._sentence_gates, prefixes.origin[own])
-            parents = prefixes.slot[prefixes.parent[own]]
+            parents, which = np.unique(prefixes.slot[prefixes.parent[own]], return_inverse=True)
             memory = [self._rows(part, parents) for part in self._states[: self._memory_parts]]
-            after = self._cells.step(memory, gates)
+            after = self._cells.step(memory, self._placed(which), gates)
             if self._source:
                 layer = (self._weights[f"from_state.{name}"] for name in ("weight", "bias"))
                 after.append(functional.linear(after[-1], *layer))
@@ -136,7 +136,7 @@ class RecurrentFeature:
         for some in self._in_parts(len(nodes)):
             hidden = self._rows(self._states[-1], self._prefixes.slot[nodes[some]])
             if self._source:
-                hidden.add_(self._rows(self._window_sums, source_rows[some])).tanh_()
+                hidden = tanh(hidden.add_(self._rows(self._window_sums, source_rows[some])))
             scores[some] = hidden.mul_(self._rows(self._vectors, words[some])).sum(1)
         return (scores + self._rows(self._biases, words)).cpu().numpy()
 
