@@ -13,7 +13,7 @@ from decoder.model import Model
 from decoder.plugins import load_plugin
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.settings import Settings
-from smt.corpus import AlignedCorpus, read_monolingual, read_usable
+from smt.corpus import AlignedCorpus, as_paths, read_monolingual, read_usable
 from smt.jobs import TrainingData, TrainingJob, checkpoints_beside
 from smt.submodels import DESCRIPTION_FILE, SubModel, join
 
@@ -31,7 +31,7 @@ def train(
     kind: str,
     *,
     source: StrPath | None = None,
-    target: StrPath | None = None,
+    target: StrPath | Sequence[StrPath] | None = None,
     links: StrPath | None = None,
     output: StrPath | None = None,
     model: StrPath | None = None,
@@ -51,7 +51,7 @@ def train(
     receiver = check_destinations(output, model)
     if output:
         check_replaceable(output, DESCRIPTION_FILE)
-    data = _read(kind, trainer.needs, source, target, links, encoding)
+    data = _read(kind, trainer.needs, source, as_paths(target or []), links, encoding)
 
     home = Path(output).resolve() if output else Path(str(model), name or kind)
     with (
@@ -76,7 +76,7 @@ def _read(
     kind: str,
     needs: Sequence[str],
     source: StrPath | None,
-    target: StrPath | None,
+    targets: list[StrPath],
     links: StrPath | None,
     encoding: str,
 ) -> TrainingData:
@@ -85,7 +85,9 @@ def _read(
             raise UserError(f"training {kind} needs --{flag}")
         return path
 
-    target = required("target", target)
+    target = required("target", targets[0] if targets else None)
+    if len(targets) > 1 and {"source", "links"} & set(needs):
+        raise UserError(f"{kind} trains on sentence pairs, so it takes only one --target")
     if "links" in needs:
         corpus = AlignedCorpus.read(
             required("source", source), target, required("links", links), encoding
@@ -93,4 +95,4 @@ def _read(
         return corpus.source, corpus.target, corpus.links
     if "source" in needs:
         return *read_usable(required("source", source), target, encoding), None
-    return None, read_monolingual([target], encoding), None
+    return None, read_monolingual(targets, encoding), None

@@ -95,7 +95,9 @@ def train_lm(
 def train_command(kind: str) -> Callable[..., None]:
     def train(
         source: Annotated[Path | None, Option(help="Tokenised source text.")] = None,
-        target: Annotated[Path | None, Option(help="Tokenised target text.")] = None,
+        target: Annotated[
+            list[Path] | None, Option(help="Tokenised target text; an LM may have several.")
+        ] = None,
         links: Annotated[Path | None, Option(help="Word links of the two.")] = None,
         output: Annotated[
             Path | None, Option("--output", "-o", help="The folder to write.")

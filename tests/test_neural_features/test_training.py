@@ -1,5 +1,6 @@
 """What the networks learn, and the loop that trains them."""
 
+import json
 import random
 import subprocess
 import sys
@@ -83,6 +84,15 @@ def test_an_unknown_word_scores_below_the_known_ones(tmp_path, kind):
     network = Network(tmp_path / "out", load_plugin("trainer", kind).Options(**SMALL))
     scores = network.scores_of_all_words((), 0, (START, network.target_ids["see"]))
     assert scores[UNKNOWN] < scores[network.target_ids["this"]] - 1
+
+
+def test_only_a_language_model_takes_several_texts(toy, tmp_path, cli):
+    write_lines(tmp_path / "more", ["a zebra"] * 2)
+    texts = ["--target", "more", "--target", toy / "train.en", "-o", "out", "--epochs", 1]
+    cli("train", "nplm", *texts)
+    assert {"zebra", "cat"} <= set(json.loads((tmp_path / "out/target-words.json").read_bytes()))
+    pairs = ["--source", toy / "train.eo", "--links", toy / "links"]
+    assert "only one --target" in cli("train", "nnjm", *texts, *pairs, fails=True)
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
