@@ -43,6 +43,16 @@ def test_a_sub_model_and_a_prepared_corpus_join_a_model(stored):
     assert list(found.features["again"]) == pytest.approx(list(found.features["nnjm"]))
 
 
+def test_networks_give_the_scores_that_they_gave(stored):
+    line, wanted = expected(stored, "networks")
+    for name in wanted["features"]:
+        smt.add(stored / "model", stored / "networks" / name)
+    (listed,) = smt.Translator(stored / "model").nbest([line], 100)
+    (found,) = [translation for translation in listed if translation.text == wanted["text"]]
+    for name, values in wanted["features"].items():
+        assert list(found.features[name]) == pytest.approx(values, abs=1e-3), name
+
+
 def test_aligners_give_the_links_that_they_gave(stored):
     source, target = expected(stored, "pair")
     for method, wanted in expected(stored, "alignments").items():
