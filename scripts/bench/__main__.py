@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from scripts.bench import alignment, decoding, quality, training
+from scripts.bench import alignment, decoding, features, lookups, quality, training
 from scripts.corpora import LANGUAGES, Corpus
 
 _PARTS = {
@@ -11,6 +11,8 @@ _PARTS = {
     "training": list(LANGUAGES),
     "reordering": list(LANGUAGES),
     "alignment": list(alignment.METHODS),
+    "lookups": ["multi30k", "europarl"],
+    "features": [*features.NETWORKS, *features.MIXES],
 }
 
 
@@ -24,7 +26,9 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--moses", type=_absolute, help="holds bin/ and scripts/")
     parser.add_argument("--fast-align", type=_absolute, help="holds fast_align and atools")
     parser.add_argument("--eflomal", type=_absolute, help="the eflomal-align program")
-    parser.add_argument("--threads", type=int, default=2, help="for training and alignment")
+    parser.add_argument("--threads", type=int, default=2, help="for all but decoding and lookups")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="for features")
+    parser.add_argument("--corpus", choices=LANGUAGES, default="multi30k", help="for features")
     parts = parser.add_argument_group("parts (name some to run only those; no values means all)")
     for part, choices in _PARTS.items():
         parts.add_argument(f"--{part}", nargs="*", choices=choices)
@@ -64,6 +68,15 @@ def main() -> None:
             arguments.alignment, work / "alignment", threads, fast_align, arguments.eflomal
         ):
             _show("Alignment", table)
+    for name in arguments.lookups:
+        _show(f"Look-ups, {name}", lookups.table(Corpus.shared(name)))
+    if arguments.features:
+        name = arguments.corpus
+        bench = features.Bench(
+            Corpus.shared(name), work / f"features-{name}", threads, arguments.device
+        )
+        for table in bench.tables(arguments.features):
+            _show(f"Features, {name}", table)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,57 @@
+"""The speed of the native feed-forward look-up, where its caches cannot help."""
+
+import time
+
+import numpy as np
+
+from decoder import Array, Ragged, Text
+from decoder.lines import read_lines
+from neural_features.contexts import windows
+from neural_features.feed_forward import _native
+from neural_features.word_ids import END, START, WordIds
+from scripts.bench.measure import markdown_table
+from scripts.corpora import Corpus
+
+_WIDTHS, _HISTORY, _RUNS = (256, 512), 3, 7
+# Sentences to a source sentence, of this many positions.
+_CANDIDATES, _POSITIONS = 100, 16
+
+
+def table(corpus: Corpus) -> str:
+    """Every word of the training text is scored once, on one thread, with random weights."""
+    text = Text.of(line.split() for line in read_lines(corpus.files("train")[1]))
+    ids = WordIds.most_frequent(text, 50_000, 2)
+    words, random = ids.encode(text), np.random.default_rng(1)
+    rows = words.rows // _CANDIDATES * _POSITIONS + random.integers(
+        _POSITIONS, size=len(words.values)
+    )
+    # A context that comes again might be found in a cache, so it does not count.
+    contexts = np.column_stack([rows, windows(words, range(-_HISTORY, 0))])
+    uncached = len(np.unique(contexts, axis=0))
+    speeds = (uncached / _seconds(words, rows.astype(np.int32), len(ids), w) for w in _WIDTHS)
+    cells = [[str(width), f"{speed:,.0f}"] for width, speed in zip(_WIDTHS, speeds, strict=True)]
+    return markdown_table(["Hidden units", "uncached look-ups/s"], cells)
+
+
+def _seconds(words: Ragged, rows: Array, vocabulary: int, width: int) -> float:
+    random = np.random.default_rng(2)
+
+    def weights(*shape: int) -> Array:
+        return random.standard_normal(shape, np.float32) / 2
+
+    scorer = _native.JointScorer(
+        weights(_HISTORY, vocabulary, width),
+        weights(0),
+        weights(0),
+        weights(vocabulary, width),
+        weights(vocabulary),
+        1,
+    )
+    source_sums, count, times = weights(rows.max() + 1, width), len(words), []
+    for _ in range(_RUNS):
+        scorer.start(source_sums, words, rows, np.zeros(count, np.int32), END)
+        parents = np.full(count, scorer.history_of_only(START))
+        started = time.perf_counter()
+        scorer.extend(parents, np.arange(count), np.zeros(count, bool))
+        times.append(time.perf_counter() - started)
+    return min(times)
