@@ -1,23 +1,52 @@
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from support.toy_corpus import write_toy_corpus
 
+from decoder import Runtime
+from decoder.lines import read_lines
+from decoder.plugins import load_plugin
 from decoder.testing import check_feature
 
 DOCS = Path(__file__).parent.parent / "docs"
+EXAMPLE = DOCS / "example-plugin"
 
 
 def first_block(page, language):
     return re.search(f"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)[1]
 
 
-def test_the_example_plugin_keeps_the_contract():
-    module = {"__name__": "kept_numbers"}
-    exec(first_block("plugins.md", "python"), module)
-    check_feature(module["KeptNumbers"](None, {}, None), ["1", "a"], ["2", "x"])
+def run_commands(commands, folder):
+    script = f'smt() {{ "{sys.executable}" -m smt "$@"; }}\n{commands.replace(".de", ".eo")}'
+    return subprocess.check_output(["bash", "-ec", script], cwd=folder, text=True)
+
+
+def test_the_page_shows_the_example_plugin():
+    assert first_block("plugins.md", "python") == (EXAMPLE / "fertility.py").read_text("utf-8")
+    assert first_block("plugins.md", "toml") in (EXAMPLE / "pyproject.toml").read_text("utf-8")
+
+
+def test_the_example_plugin_installs_trains_tunes_and_decodes(toy, tmp_path, monkeypatch):
+    package, site = shutil.copytree(EXAMPLE, tmp_path / "package"), tmp_path / "site"
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", site]
+    subprocess.run([*install, package], check=True)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.syspath_prepend(site)
+
+    work = shutil.copytree(toy, tmp_path / "work")
+    output = run_commands(first_block("plugins.md", "sh"), work)
+    scores = [float(score) for score in re.findall(r"fertility= (\S+)", output)]
+    lengths = [len(line.split()) for line in read_lines(work / "test.eo")]
+    assert len(scores) == len(lengths)
+    # A network that had learnt nothing would give each word log(1/4), or -1.4.
+    assert -0.5 < sum(scores) / sum(lengths) < 0
+
+    (folder,) = (work / "model").glob("fertility*")
+    feature = load_plugin("feature", "fertility")(folder, {}, Runtime(1))
+    check_feature(feature, ["la", "kato"], ["the", "cat"])
 
 
 def test_the_alignment_example_runs(tmp_path, monkeypatch):
@@ -29,7 +58,5 @@ def test_the_alignment_example_runs(tmp_path, monkeypatch):
 
 def test_the_step_by_step_commands_run(tmp_path):
     write_toy_corpus(tmp_path, raw=True)
-    commands = first_block("commands.md", "sh").replace(".de", ".eo")
-    script = f'smt() {{ "{sys.executable}" -m smt "$@"; }}\n{commands}'
-    output = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
+    output = run_commands(first_block("commands.md", "sh"), tmp_path)
     assert float(re.search(r"BLEU\|\S+ = ([\d.]+)", output)[1]) > 50

@@ -5,6 +5,7 @@ import tarfile
 from pathlib import Path
 
 import decoder
+import neural_features.api
 import smt
 
 ROOT = Path(__file__).parent.parent
@@ -31,7 +32,7 @@ def test_the_sdist_holds_every_source_file(tmp_path):
 
 def test_the_public_names_exist_and_are_documented():
     manual = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    for package in (decoder, smt):
+    for package in (decoder, smt, neural_features.api):
         for name in package.__all__:
             assert getattr(package, name)
             assert f"{package.__name__}.{name}" in manual
