@@ -1,6 +1,7 @@
 """The one way in which text is read: only LF ends a line, and accents are composed."""
 
 import codecs
+import logging
 import lzma
 import unicodedata
 import zlib
@@ -9,6 +10,8 @@ from os import PathLike
 from pathlib import Path
 
 from decoder.errors import UserError
+
+logger = logging.getLogger(__name__)
 
 StrPath = str | PathLike[str]
 
@@ -56,6 +59,8 @@ class LineDecoder:
         if not self._line_count:
             block = block.removeprefix("\ufeff")
         self._line_count += block.count("\n")
+        if not data and self._line_count == 1 and "\r" in block.strip():
+            logger.warning("%s is one line, since CR alone ends none; save it with LF", self._name)
         return unicodedata.normalize("NFC", block.replace("\r\n", "\n"))
 
 

@@ -97,13 +97,15 @@ _Loader.add_constructor(
 class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
+        text = "".join(read_blocks(path))
         try:
-            loader = _Loader("".join(read_blocks(path)))
+            loader = _Loader(text)
             self._root = loader.get_single_node()
             self.values: Any = loader.construct_document(self._root) if self._root else {}
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+            hint = "; retype the file's no-break spaces as plain ones" * ("\xa0" in text)
+            raise UserError(f"{path}, line {line}: not valid YAML: {error.problem}{hint}") from None
         except yaml.YAMLError as error:
             raise UserError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
 

@@ -48,6 +48,12 @@ def test_input_may_arrive_a_byte_at_a_time(encoding):
     assert lines_of(decoder.feed(data[at : at + 1]) for at in range(len(data) + 1)) == LINES
 
 
+def test_a_file_with_only_carriage_returns_gets_a_warning(tmp_path, caplog):
+    (tmp_path / "text").write_bytes(b"one\rtwo\r")
+    assert read_lines(tmp_path / "text") == ["one\rtwo"]
+    assert "CR alone" in caplog.text
+
+
 def test_other_encodings_must_be_named(tmp_path):
     (tmp_path / "text").write_bytes("one\ncafé\n".encode("cp1252"))
     with pytest.raises(UserError, match=r"text, line 2: not valid utf-8.*--encoding"):

@@ -130,6 +130,7 @@ def test_two_runs_cannot_share_an_output_folder(experiment):
             "output: a\noutput: b",
             "line 8: not valid YAML: the key 'output' is given twice",
         ),
+        ("output: out", "output:\u00a0out", "no-break spaces"),
         ("test.eo", "tset.eo", "line 5: "),
         ("train.en", "dev.en", "train.eo has 500 lines and "),
         ("train.eo, target: train.en", "empty, target: empty", "empty has 0 lines and "),
