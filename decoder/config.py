@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
 from decoder.settings import Settings
 
@@ -42,6 +42,12 @@ class FeatureEntry(Settings):
     options: dict[str, Any] | None = None
 
 
+class NeuralCombiner(Settings):
+    type: Literal["neural"] = "neural"
+    mode: Mode = "rescore"
+    path: str
+
+
 class SearchSettings(Settings):
     beam: int = Field(default=60, ge=0, le=1_000_000, description="Hypotheses kept per stack.")
     distortion_limit: int = Field(
@@ -61,5 +67,13 @@ class ModelConfig(Settings):
     languages: Languages | None = None
     text: TextSettings = TextSettings()
     features: dict[FeatureName, FeatureEntry]
-    combiner: Literal["linear"] = "linear"
+    combiner: Literal["linear"] | NeuralCombiner = "linear"
     search: SearchSettings = SearchSettings()
+
+    @field_validator("combiner", mode="wrap")
+    @classmethod
+    def _either(cls, value: Any, _: Any) -> Any:
+        """Left to itself, a union reports what is wrong for the member that was not meant."""
+        if isinstance(value, str) and value != "linear":
+            raise ValueError("should be 'linear'; 'smt tune --combiner neural' adds a network")
+        return value if value == "linear" else NeuralCombiner.model_validate(value)

@@ -1,18 +1,21 @@
 """A model folder: `model.yaml` and the files that it names."""
 
+import logging
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from decoder.atomic import link_or_copy, locked, remove, writing_folder
-from decoder.config import FORMAT_VERSION, STANDARD_TYPES, FeatureEntry, ModelConfig
+from decoder.config import FORMAT_VERSION, STANDARD_TYPES, FeatureEntry, Mode, ModelConfig
 from decoder.errors import UserError
 from decoder.fingerprint import fingerprint
 from decoder.lines import StrPath
 from decoder.settings import YamlFile, read_versioned
 
-CONFIG_FILE = "model.yaml"
+logger = logging.getLogger(__name__)
+
+CONFIG_FILE, PREVIOUS_FILE = "model.yaml", "before-tuning.yaml"
 
 
 class Model:
@@ -49,15 +52,35 @@ class Model:
     def weights(self) -> dict[str, list[float]]:
         return {name: entry.weights for name, entry in self.config.features.items()}
 
-    def set_weights(self, weights: Mapping[str, Sequence[float]]) -> None:
-        def reweighted(config: ModelConfig) -> ModelConfig:
+    @property
+    def paths(self) -> list[str]:
+        return sorted(_paths(self.config))
+
+    @property
+    def combiner_mode(self) -> Mode:
+        return "rescore" if self.config.combiner == "linear" else self.config.combiner.mode
+
+    def set_weights(
+        self,
+        weights: Mapping[str, Sequence[float]],
+        combiner: Path | None = None,
+        mode: Mode = "rescore",
+    ) -> None:
+        """`combiner` is the folder of a neural one. What is replaced goes to `PREVIOUS_FILE`."""
+
+        def retuned(config: ModelConfig, path: str | None = None) -> ModelConfig:
+            config.save(self.folder / PREVIOUS_FILE)
             features = {
                 name: entry.changed(weights=weights.get(name))
                 for name, entry in config.features.items()
             }
-            return config.changed(features=features)
+            chosen = {"mode": mode, "path": path} if path else "linear"
+            return config.changed(features=features, combiner=chosen)
 
-        self.update(reweighted)
+        if combiner:
+            self.update_with_files("combiner", combiner, retuned)
+        else:
+            self.update(retuned)
 
     def add_feature(self, name: str, entry: FeatureEntry, files: Path) -> None:
         """Copy a feature's folder in, replacing any feature of the same name."""
@@ -65,13 +88,20 @@ class Model:
         if present and present.type in STANDARD_TYPES:
             raise UserError(f"'{name}' is a standard feature of {self.folder}; use another --name")
         ModelConfig.parse({"features": {name: entry}})
+        had_network = self.config.combiner != "linear"
         self.update_with_files(
             name,
             files,
             lambda config, path: config.changed(
-                features={**config.features, name: entry.changed(path=path)}
+                features={**config.features, name: entry.changed(path=path)}, combiner="linear"
             ),
         )
+        if had_network:
+            logger.warning(
+                "The neural combiner does not know '%s', so the model is linear now; "
+                "tune it again with --combiner neural",
+                name,
+            )
 
     def update_with_files(
         self, name: str, files: Path, change: Callable[[ModelConfig, str], ModelConfig]
@@ -85,16 +115,16 @@ class Model:
 
     def update(self, change: Callable[[ModelConfig], ModelConfig]) -> None:
         with locked(self.folder):
-            before = self._read()
-            self.config = change(before)
+            used = _paths_in(self.folder)
+            self.config = change(self._read())
             self.config.save(self.folder / CONFIG_FILE)
-            _remove_unused(self.folder, _paths(before))
+            _remove_unused(self.folder, used)
 
     @contextmanager
     def copying_to(self, folder: StrPath) -> Iterator["Model"]:
         """A copy that may be changed, and appears at `folder` on success."""
         with writing_model(folder) as draft:
-            for path in _paths(self.config):
+            for path in self.paths:
                 shutil.copytree(self.folder / path, draft / path, copy_function=link_or_copy)
             self.config.save(draft / CONFIG_FILE)
             yield Model(draft)
@@ -103,21 +133,33 @@ class Model:
 @contextmanager
 def writing_model(folder: StrPath) -> Iterator[Path]:
     """An empty folder that replaces the model at `folder`, if there is one, on success."""
-    try:
-        replaced = _paths(Model(folder).config)
-    except UserError:
-        replaced = set()
+    folder = Path(folder)
+    replaced = _paths_in(folder)
     with writing_folder(folder, CONFIG_FILE) as draft:
         yield draft
-    _remove_unused(Path(folder), replaced)
+        is_tuned = (draft / PREVIOUS_FILE).exists()
+    if not is_tuned:
+        remove(folder / PREVIOUS_FILE)
+    _remove_unused(folder, replaced)
 
 
 def _remove_unused(folder: Path, once_used: set[str]) -> None:
-    for path in once_used - _paths(Model(folder).config):
+    for path in once_used - _paths_in(folder):
         if (folder / path).resolve().parent == folder.resolve():
             remove(folder / path)
 
 
+def _paths_in(folder: Path) -> set[str]:
+    """What the model needs as it is now, and as it was before tuning."""
+    paths: set[str] = set()
+    for name in (CONFIG_FILE, PREVIOUS_FILE):
+        with suppress(UserError):
+            paths |= _paths(read_versioned(folder / name, ModelConfig, FORMAT_VERSION))
+    return paths
+
+
 def _paths(config: ModelConfig) -> set[str]:
     paths = [config.text.path, *(entry.path for entry in config.features.values())]
+    if config.combiner != "linear":
+        paths.append(config.combiner.path)
     return {path for path in paths if path}

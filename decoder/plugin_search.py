@@ -13,26 +13,12 @@ from decoder.features import (
     checked_extension,
     checked_scores,
 )
+from decoder.growing import Growing
 from decoder.ragged import Array, Ragged
+from decoder.stack_combiner import StackCombiner
 
 # Listing the live states costs a pass over the beams, so plugins hear of them only now and then.
 _STACKS_BETWEEN_KEEPS = 4
-
-
-class _Growing:
-    """An array that is appended to in amortised constant time."""
-
-    def __init__(self, rows: Array) -> None:
-        self.rows, self._size = rows, len(rows)
-
-    def append(self, rows: Array) -> None:
-        size = self._size + len(rows)
-        if size > len(self.rows):
-            larger = np.empty((2 * size, *self.rows.shape[1:]), self.rows.dtype)
-            larger[: self._size] = self.rows[: self._size]
-            self.rows = larger
-        self.rows[self._size : size] = rows
-        self._size = size
 
 
 class PluginSearch:
@@ -44,14 +30,15 @@ class PluginSearch:
         batch: Batch,
         features: Mapping[str, PhraseFeature | StatefulFeature],
         weights: Mapping[str, Array],
+        combiner: StackCombiner | None,
     ) -> None:
-        self._native = native
+        self._native, self._combiner = native, combiner
         self._weights = {name: weights[name].astype(np.float32) for name in features}
         self._option_scores: dict[str, Array] = {}
         self._stateful: dict[str, StatefulFeature] = {}
         # Both by arc number; the first numbers are the roots of the sentences.
-        self._handles: dict[str, _Growing] = {}
-        self._arc_scores: dict[str, _Growing] = {}
+        self._handles: dict[str, Growing] = {}
+        self._arc_scores: dict[str, Growing] = {}
 
         count = len(batch.options)
         exact, estimates = np.zeros(count, np.float32), np.zeros(count, np.float32)
@@ -62,9 +49,9 @@ class PluginSearch:
                 exact += self._weighted(name, scores)
                 continue
             self._stateful[name] = feature
-            self._handles[name] = _Growing(np.array(feature.start(batch), np.int64))
+            self._handles[name] = Growing(np.array(feature.start(batch), np.int64))
             roots = np.zeros((len(batch.source), feature.score_count), np.float32)
-            self._arc_scores[name] = _Growing(roots)
+            self._arc_scores[name] = Growing(roots)
             if hasattr(feature, "estimate"):
                 scores = checked_scores(feature, feature.estimate(np.arange(count)), count)
                 estimates += self._weighted(name, scores)
@@ -78,7 +65,7 @@ class PluginSearch:
         return total
 
     def run(self, count: int) -> "_native.Results":
-        if not self._stateful:
+        if not self._stateful and not self._combiner:
             return self._native.search(count)
         stack = 0
         while len((proposals := self._native.propose())[0]):
@@ -90,7 +77,7 @@ class PluginSearch:
 
     def _score(self, parent_arcs: Array, options: Array, is_final: Array) -> tuple[Array, Array]:
         total = np.zeros(len(options), np.float32)
-        keys = []
+        keys, scores = [np.empty((len(options), 0))], {}
         for name, feature in self._stateful.items():
             parents = self._handles[name].rows[parent_arcs]
             extension = _extend_distinct(feature, parents, options, is_final.view(bool))
@@ -98,6 +85,11 @@ class PluginSearch:
             self._arc_scores[name].append(extension.scores)
             total += self._weighted(name, extension.scores)
             keys.append(extension.keys)
+            scores[name] = extension.scores
+        if self._combiner:
+            scores |= {name: own[options] for name, own in self._option_scores.items()}
+            values = self._native.proposal_values()
+            total += self._combiner.extend(parent_arcs, options, values, scores)
         return total, _native.hash_rows(
             np.concatenate(keys, axis=1, dtype=np.int64, casting="unsafe")
         )

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from decoder import _native
-from decoder.config import NGRAM_TYPE, STANDARD_TYPES
+from decoder.combiner import Combiner
+from decoder.config import NGRAM_TYPE, STANDARD_TYPES, Mode
 from decoder.errors import UserError
 from decoder.features import (
     Batch,
@@ -27,6 +28,7 @@ from decoder.plugins import load_plugin
 from decoder.ragged import Array, Ragged
 from decoder.replay import replay
 from decoder.runtime import Device, Runtime, thread_count
+from decoder.stack_combiner import StackCombiner
 from decoder.standard_features import StandardFeatures, check_weight_count
 from decoder.vocabulary import Text
 
@@ -57,6 +59,7 @@ class Decoder:
         self._runtime = Runtime(thread_count(threads), device)
         self._standard = StandardFeatures(self.model, self.layout)
         self.tunable = self._standard.tunable
+        self.from_plugins = ~np.isin(np.arange(self.layout.size), self._standard.columns)
         self._lock = threading.Lock()
         self._in_search: dict[str, PhraseFeature | StatefulFeature] = {}
         self._replayed: dict[str, Feature] = {}
@@ -64,6 +67,7 @@ class Decoder:
             if entry.type not in (*STANDARD_TYPES, NGRAM_TYPE):
                 self._attach(name, self._load(name), rescore=entry.mode == "rescore")
         self.set_weights(self.model.weights)
+        self.set_combiner(Combiner.of_model(self.model), self.model.combiner_mode)
 
     def _load(self, name: str) -> Feature:
         entry = self.model.config.features[name]
@@ -92,6 +96,11 @@ class Decoder:
             self._weights = self.layout.join(weights)
             self._engine = self._standard.engine(self._weights, self.settings)
 
+    def set_combiner(self, combiner: Combiner | None, mode: Mode) -> None:
+        with self._lock:
+            self._combiner = combiner
+            self._stack_combiner = combiner if mode == "search" else None
+
     def decode(self, sentences: Iterable[Sequence[str]], nbest: int = 1) -> list[list[Hypothesis]]:
         """Up to `nbest` distinct translations of each sentence, best first."""
         return [found for lists in self.batches(sentences, nbest) for found in lists.hypotheses()]
@@ -101,7 +110,7 @@ class Decoder:
         if nbest < 1:
             raise UserError(f"nbest must be at least 1, not {nbest}")
         budget = _BATCH_WORDS // max(1, nbest // 25)
-        if self._in_search:
+        if self._in_search or self._stack_combiner:
             budget = min(budget, _PLUGIN_BATCH_HYPOTHESES // (self.settings.beam or 1000))
         batch: list[Sequence[str]] = []
         words = 0
@@ -121,11 +130,9 @@ class Decoder:
             source = Text.of(sentences)
             weights = {name: self._weights[at] for name, at in self.layout.columns.items()}
             # A list of fixed length is rescored, so the best translation does not depend on nbest.
-            count = self.settings.rescore if self._replayed else nbest
-            plugins = None
-            if self._in_search:
-                everything = _describe(native, np.arange(native.collect_options()))
-                plugins = PluginSearch(native, Batch(source, everything), self._in_search, weights)
+            rescored = bool(self._replayed or self._combiner)
+            count = self.settings.rescore if rescored else nbest
+            plugins = self._plugin_search(native, source, weights)
             results = plugins.run(count) if plugins else native.search(count)
             list_offsets, totals, standard_values, option_rows, arcs = results
 
@@ -144,8 +151,22 @@ class Decoder:
                     scores = replay(self._replayed[name], batch, derivations)
                     totals += ((scores - features[:, columns]) * weights[name]).sum(axis=1)
                     features[:, columns] = scores
+            if self._combiner:
+                totals = self._combiner.residual(features, source.ids.lengths[derivations.sentence])
+                totals += np.einsum("nf,f->n", features, self._weights)
         lists = NBestLists(batch, derivations, self.layout, features, totals)
-        return lists.best(nbest) if self._replayed else lists
+        return lists.best(nbest) if rescored else lists
+
+    def _plugin_search(
+        self, native: _native.Batch, source: Text, weights: Mapping[str, Array]
+    ) -> PluginSearch | None:
+        if not self._in_search and not self._stack_combiner:
+            return None
+        batch = Batch(source, _describe(native, np.arange(native.collect_options())))
+        combiner = None
+        if network := self._stack_combiner:
+            combiner = StackCombiner(network, batch, self.layout, self._standard, self._in_search)
+        return PluginSearch(native, batch, self._in_search, weights, combiner)
 
 
 class LineTooLong(UserError):

@@ -36,6 +36,7 @@ class StandardFeatures:
             columns += range(layout.size)[layout.columns[name]] if name else [-1] * width
         self._columns = np.array(columns)
         self._used = self._columns >= 0
+        self.columns = self._columns[self._used]
 
         self.tunable = np.ones(layout.size, bool)
         if unknown_word := model.name_of("unknown_word"):
@@ -55,4 +56,4 @@ class StandardFeatures:
 
     def fill(self, features: Array, native_values: Array) -> None:
         values = native_values.reshape(len(features), len(self._columns))
-        features[:, self._columns[self._used]] = values[:, self._used]
+        features[:, self.columns] = values[:, self._used]

@@ -1,7 +1,7 @@
 """What a plugin that trains is given, and the folder in which it may keep checkpoints."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,15 +24,21 @@ class TrainingJob:
     runtime: Runtime
 
 
-@contextmanager
-def checkpoints_beside(result: Path, data: TrainingData, *settings: object) -> Iterator[Path]:
-    """A hidden folder for this data and these settings. It outlives only a run that fails."""
+def checkpoints_beside(
+    result: Path, data: TrainingData, *settings: object
+) -> AbstractContextManager[Path]:
     source, target, links = data
     texts = [text for text in (source, target) if text is not None]
     rows = [text.ids for text in texts] + ([links.source, links.target] if links else [])
     arrays = [array for ragged in rows for array in (ragged.values, ragged.offsets)]
+    return checkpoints_for(result, *settings, *(text.words for text in texts), *arrays)
+
+
+@contextmanager
+def checkpoints_for(result: Path, *inputs: object) -> Iterator[Path]:
+    """A hidden folder beside `result`, for these inputs. It outlives only a run that fails."""
     home = result.with_name(f".checkpoints-{result.name}")
-    own = home / fingerprint(*settings, *(text.words for text in texts), *arrays)[:16]
+    own = home / fingerprint(*inputs)[:16]
     own.mkdir(parents=True, exist_ok=True)
     try:
         yield own

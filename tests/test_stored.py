@@ -35,6 +35,13 @@ def test_a_model_translates_as_it_did(stored):
     check_translations(stored, stored / "model")
 
 
+def test_a_neural_combiner_gives_the_total_that_it_gave(stored):
+    line, text, total = expected(stored, "combiner")
+    shutil.copytree(stored / "combined", stored / "model", dirs_exist_ok=True)
+    ((found,),) = smt.Translator(stored / "model").nbest([line], 1)
+    assert (found.text, found.total) == (text, pytest.approx(total, abs=1e-3))
+
+
 def test_a_sub_model_and_a_prepared_corpus_join_a_model(stored):
     smt.add(stored / "model", stored / "prepared")
     smt.add(stored / "model", stored / "nnjm", name="again")

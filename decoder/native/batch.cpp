@@ -113,6 +113,15 @@ Proposals Batch::propose() {
   return proposals;
 }
 
+std::vector<float> Batch::proposal_values() {
+  const size_t width = system_.columns.count;
+  std::vector<float> values(proposal_count_ * width);
+  for_each_sentence([&](Sentence& sentence, Workspace& work) {
+    sentence.search->add_candidate_values(work, values.data() + sentence.first_proposal * width);
+  });
+  return values;
+}
+
 void Batch::commit(View<float> scores, View<uint64_t> keys) {
   if (scores.size != proposal_count_ || keys.size != proposal_count_)
     throw std::invalid_argument("expected one score and one key for each proposal");

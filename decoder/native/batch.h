@@ -42,6 +42,7 @@ class Batch {
   size_t collect_options();
   void add_plugin_scores(View<float> exact, View<float> estimates);
   Proposals propose();
+  std::vector<float> proposal_values();  // The standard features of each one's last step.
   void commit(View<float> scores, View<uint64_t> keys);
   std::vector<int64_t> live_arcs() const;
   Results results(size_t count);

@@ -109,6 +109,10 @@ void bind_search(py::module_& module) {
                                    to_array(std::move(proposals.option)),
                                    to_array(std::move(proposals.is_final)));
            })
+      .def("proposal_values",
+           [](Batch& batch) {
+             return to_array(without_gil([&] { return batch.proposal_values(); }));
+           })
       .def("commit",
            [](Batch& batch, const py::array& scores, const py::array& keys) {
              const auto score_view = view<float>(scores);

@@ -66,6 +66,10 @@ class LmScorer {
     return intern_last();
   }
 
+  uint32_t state_of(size_t lm, uint32_t state) const {
+    return count_ == 1 ? state : tuples_[state + lm];
+  }
+
   // These two serve the usual case of one LM. prefetch() prepares for the option's word `at`.
   void prefetch(const std::vector<CachedLm>& lms, uint32_t state, const Option& option,
                 uint32_t at) const {

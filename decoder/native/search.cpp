@@ -1,5 +1,7 @@
 #include "search.h"
 
+#include "feature_values.h"
+
 namespace smt {
 namespace {
 
@@ -73,6 +75,23 @@ void Search::propose(Workspace& work) {
   std::nth_element(candidates_.begin(), candidates_.begin() + wanted, candidates_.end(),
                    [](const Candidate& a, const Candidate& b) { return a.rank > b.rank; });
   candidates_.resize(wanted);
+}
+
+void Search::add_candidate_values(Workspace& work, float* values) const {
+  for (const Candidate& candidate : candidates_) {
+    const Node& parent = lattice_.nodes[candidate.arc.parent];
+    const Option& option = options_[candidate.arc.option];
+    const Option* previous =
+        parent.best_arc == kNoArc ? nullptr : &options_[lattice_.arcs[parent.best_arc].option];
+    add_step_values(system_, previous, option, candidate.backward, candidate.arc.orientation,
+                    values);
+    for (size_t lm = 0; lm < work.lms.size(); ++lm) {
+      uint32_t state = lms_.state_of(lm, parent.lm_state);
+      values[system_.columns.lms + lm] +=
+          kLn10 * score_in_context(work.lms[lm], lm, state, option, next_is_final());
+    }
+    values += system_.columns.count;
+  }
 }
 
 void Search::commit(Workspace& work, const float* scores, const uint64_t* keys) {
@@ -221,7 +240,8 @@ void Search::explore(Workspace& work, size_t capacity, Accept accept) {
       accept({{cell.parent, cell.option, score, kNoArc, grid.forward},
               arrival_of(grid),
               lm_state,
-              score + ahead},
+              score + ahead,
+              grid.backward},
              reached);
     }
   }

@@ -26,6 +26,7 @@ struct Candidate {
   Arc arc;
   uint32_t arrival, lm_state;
   float rank;
+  Orientation backward;
 };
 
 // Buffers that a thread reuses from stack to stack.
@@ -86,6 +87,8 @@ class Search {
   // score and a recombination key for each, and makes them the lattice's next arcs, in order.
   void propose(Workspace& work);
   const std::vector<Candidate>& candidates() const { return candidates_; }
+  // Adds the unweighted standard features of each candidate's last step to a row of `values`.
+  void add_candidate_values(Workspace& work, float* values) const;
   void commit(Workspace& work, const float* scores, const uint64_t* keys);
 
   // The nodes of the stacks that can still be extended are those from this one on.

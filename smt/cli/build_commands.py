@@ -15,7 +15,6 @@ from smt.cli.options import (
     ModelFolder,
     Name,
     NewModel,
-    References,
     Seed,
     Source,
     Target,
@@ -143,24 +142,6 @@ def add(
 ) -> None:
     """Join a sub-model to a model. Tune the model afterwards."""
     smt.add(model, path, name=name, mode=mode, encoding=encoding)
-
-
-def tune(
-    model: ModelFolder,
-    source: Source,
-    references: References,
-    method: Annotated[Literal["mert"], Option(help="The optimiser.")] = "mert",
-    combiner: Annotated[Literal["linear"], Option(help="How features combine.")] = "linear",
-    rounds: Annotated[int | None, Option(help="The most rounds.", show_default="12")] = None,
-    nbest: Annotated[int | None, Option(help="List length per round.", show_default="100")] = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
-    device: Device = "auto",
-    seed: Seed = 1,
-) -> None:
-    """Choose the model's weights on a development set."""
-    result = smt.tune(**locals())
-    print(f"BLEU on the tuning set: {result.history[0]:.2f} before, {result.bleu:.2f} after")
 
 
 def import_moses(

@@ -13,6 +13,7 @@ from smt.cli import align_commands as alignment
 from smt.cli import build_commands as build
 from smt.cli import use_commands as use
 from smt.cli.plugin_flags import with_flags
+from smt.cli.tune_command import tune
 
 
 def _show_version(asked: bool) -> None:
@@ -74,7 +75,7 @@ def _build_app(arguments: Sequence[str]) -> Typer:
     app.command()(build.extract)
     app.add_typer(_train_app(arguments), name="train")
     app.command()(build.add)
-    app.command()(build.tune)
+    app.command()(tune)
     app.command("import")(build.import_moses)
     app.command("export")(build.export_moses)
     return app
@@ -92,6 +93,7 @@ def main() -> None:
     # Nothing here multiplies large matrices in numpy, whose idle BLAS threads would spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(level=logging.INFO, handlers=[_CurrentStderr()])
+    logging.getLogger("sacrebleu").setLevel(logging.WARNING)
     try:
         _build_app(sys.argv[1:])(prog_name="smt")
     except OSError as error:

@@ -34,6 +34,9 @@ def decode(
 def evaluate(
     hypotheses: Annotated[Path, Argument(metavar="HYP", help="The translations to score.")],
     references: References,
+    baseline: Annotated[
+        Path | None, Option(help="Another system's translations, to test the difference from.")
+    ] = None,
     metric: Annotated[
         list[str] | None,
         Option(help="bleu, chrf or ter; may be repeated.", show_default="bleu, chrf"),
@@ -43,9 +46,17 @@ def evaluate(
     threads: Threads = None,
 ) -> None:
     """Score translations with sacrebleu."""
-    metrics = metric or ["bleu", "chrf"]
+    from smt.evaluation import verdict
+
     scores = smt.evaluate(
-        hypotheses, references, metrics=metrics, tokenize=tokenize, encoding=encoding
+        hypotheses,
+        references,
+        baseline=baseline,
+        metrics=metric or ["bleu", "chrf"],
+        tokenize=tokenize,
+        encoding=encoding,
     )
     for score in scores.values():
         print(score.summary)
+        if score.baseline is not None and score.p_value is not None:
+            print(f"  {verdict(score.value - score.baseline, score.p_value)}")

@@ -45,6 +45,11 @@ def export_moses(model: StrPath, output: StrPath) -> None:
                 f"{opened.place_of(name)}: Moses cannot represent the feature '{name}'; "
                 "export a model without it"
             )
+    if opened.config.combiner != "linear":
+        raise UserError(
+            f"{opened.folder}: Moses cannot represent the neural combiner; "
+            "write 'combiner: linear' in model.yaml"
+        )
     ini = Path(output, _INI)
     if ini.is_file() and not ini.read_bytes().startswith(_HEADING.encode()):
         raise UserError(f"{output} holds another Moses system; choose another output folder")

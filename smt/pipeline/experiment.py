@@ -18,7 +18,7 @@ from smt.extraction.extracting import PhraseSettings
 from smt.lm.training import LmSettings
 from smt.submodels import LM_NAME
 from smt.text.preparing import DEFAULT_MAX_WORDS
-from smt.tuning.tuning import TuningSettings
+from smt.tuning.settings import TuningSettings
 
 _VERSION = 1
 

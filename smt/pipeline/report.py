@@ -3,16 +3,21 @@
 from html import escape
 from typing import Any
 
+from smt.evaluation import verdict
+from smt.tuning.objectives import OBJECTIVES
+from smt.tuning.tuning import describe_runs
+
 Table = list[list[str]]  # The first row is the heading.
 
 
 def _scores(results: dict[str, Any]) -> Table:
+    objective = OBJECTIVES[results["systems"]["baseline"]["tuning"]["objective"]].title
     return [
-        ["system", "dev BLEU", "test BLEU", "test chrF", "words/s"],
+        ["system", f"dev {objective}", "test BLEU", "test chrF", "words/s"],
         *(
             [
                 name,
-                *(f"{score:.2f}" for score in (own["tuning"]["bleu"], own["bleu"], own["chrf"])),
+                *(f"{score:.2f}" for score in (own["tuning"]["score"], own["bleu"], own["chrf"])),
                 f"{own['words_per_second']:,.0f}",
             ]
             for name, own in results["systems"].items()
@@ -33,9 +38,15 @@ def _times(results: dict[str, Any]) -> Table:
 
 
 def _notes(results: dict[str, Any]) -> list[str]:
-    signature = results["systems"]["baseline"]["signatures"]["bleu"]
-    held_out = [f"The {name} set was held out of train." for name in results["held_out"]]
-    return [f"Test BLEU: {signature}", *held_out]
+    systems, notes = results["systems"], []
+    if hybrid := systems.get("hybrid"):
+        gain = hybrid["bleu"] - systems["baseline"]["bleu"]
+        notes.append(f"Hybrid test BLEU: {verdict(gain, hybrid['p_values']['bleu'])}.")
+    for name, system in systems.items():
+        if len(runs := system["tuning"]["runs"]) > 1:
+            notes.append(f"Dev scores of the {name}: {describe_runs(runs)}.")
+    notes.append(f"Test BLEU: {systems['baseline']['signatures']['bleu']}")
+    return notes + [f"The {name} set was held out of train." for name in results["held_out"]]
 
 
 def text_report(results: dict[str, Any]) -> str:

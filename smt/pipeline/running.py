@@ -12,7 +12,7 @@ from decoder.errors import UserError
 from decoder.lines import StrPath, read_lines
 from decoder.model import CONFIG_FILE, Model
 from decoder.plugins import load_plugin
-from decoder.runtime import Device, thread_count
+from decoder.runtime import Device, Runtime, thread_count
 from decoder.search import check_lengths
 from smt import submodels
 from smt.alignment.aligning import align
@@ -28,7 +28,7 @@ from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER, Preparatio
 from smt.text.processing import TextProcessor, Verbatim
 from smt.training import train
 from smt.translator import Translator
-from smt.tuning.tuning import tune
+from smt.tuning.tuning import tune_model
 
 _RESULTS_VERSION = 1
 _STEPS, _MODEL, _BASELINE = "steps", "model", "baseline"
@@ -81,10 +81,12 @@ class _Run:
         self._links = self._align().folder / _LINKS
         untuned = self._add_lm(self._extract())
         systems = {_BASELINE: self._tune(_BASELINE, untuned, [])}
-        if self._file.features:
+        if self._file.features or self._settings.tuning.combiner == "neural":
             trained = [self._train(name, request) for name, request in self._file.features.items()]
             systems["hybrid"] = self._tune("hybrid", systems[_BASELINE], trained)
-        tests = {name: self._test(name, tuned) for name, tuned in systems.items()}
+        tests: dict[str, Step] = {}
+        for name, tuned in systems.items():
+            tests[name] = self._test(name, tuned, tests.get(_BASELINE))
         return self._publish(systems, tests)
 
     def _prepare(self) -> Step:
@@ -168,7 +170,9 @@ class _Run:
 
     def _tune(self, system: str, start: Step, trained: list[Step]) -> Step:
         settings, prepared = self._settings, self._prepared.folder
-        source, *references = _set_files(prepared, "dev", len(self._corpus.dev))
+        dev = _set_files(prepared, "dev", len(self._corpus.dev))
+        if system == _BASELINE:
+            settings = settings.changed(tuning=settings.tuning.without_network())
         added = list(zip(self._file.features.items(), trained, strict=False))
 
         def with_search(config: ModelConfig) -> ModelConfig:
@@ -180,29 +184,22 @@ class _Run:
                 model.update(with_search)
                 for (name, request), step in added:
                     submodels.join(model, step.folder / _MODEL, name, request.mode)
-                tuned = tune(
-                    model.folder,
-                    source,
-                    references,
-                    **dict(settings.tuning),
-                    threads=self._threads,
-                    device=self._device,
-                    seed=settings.seed,
-                )
-            return asdict(tuned)
+                runtime = Runtime(self._threads, self._device, settings.seed)
+                return asdict(tune_model(model.folder, dev, settings.tuning, runtime, folder))
 
         options = settings.model_dump(
             include={"languages", "tokenizer", "search", "tuning", "seed"}
         )
         features = [(request.mode, step.key) for (_, request), step in added]
-        inputs = [start.key, features, prepared / TEXT_FOLDER, source, *references, options]
+        inputs = [start.key, features, prepared / TEXT_FOLDER, *dev, options]
         return self._steps.run(f"tune-{system}", inputs, work)
 
-    def _test(self, system: str, tuned: Step) -> Step:
+    def _test(self, system: str, tuned: Step, baseline: Step | None) -> Step:
         source, *references = _set_files(self._prepared.folder, "test", len(self._corpus.test))
         language = self._settings.languages.target.lower().replace("_", "-").split("-")[0]
         raw = self._settings.tokenizer != "none"
         tokenize = _BLEU_TOKENIZERS.get(language, "13a") if raw else "none"
+        rival = baseline.folder / _TEST_OUTPUT if baseline else None
 
         def work(folder: Path) -> dict[str, Any]:
             translator = Translator(
@@ -212,14 +209,15 @@ class _Run:
             started = time.perf_counter()
             write_lines(folder / _TEST_OUTPUT, translator.translate(lines))
             speed = sum(len(line.split()) for line in lines) / (time.perf_counter() - started)
-            scores = evaluate(folder / _TEST_OUTPUT, references, tokenize=tokenize)
+            scores = evaluate(folder / _TEST_OUTPUT, references, baseline=rival, tokenize=tokenize)
             return {
                 **{name: score.value for name, score in scores.items()},
                 "signatures": {name: score.signature for name, score in scores.items()},
+                "p_values": {name: score.p_value for name, score in scores.items()},
                 "words_per_second": speed,
             }
 
-        return self._steps.run(f"test-{system}", [tuned.key, source, *references], work)
+        return self._steps.run(f"test-{system}", [tuned.key, rival, source, *references], work)
 
     def _publish(self, systems: dict[str, Step], tests: dict[str, Step]) -> dict[str, Any]:
         final = list(systems)[-1]

@@ -4,7 +4,7 @@ import numpy as np
 
 from decoder import _native
 from decoder.ragged import Array, offsets_of
-from smt.tuning.bleu import STATISTIC_COUNT
+from smt.tuning.objectives import Objective
 
 # Feature values that agree this closely differ only by rounding.
 _RESOLUTION = 1e-3
@@ -13,11 +13,12 @@ _RESOLUTION = 1e-3
 class Pool:
     """Hypotheses by sentence. Those with the same features and statistics are kept once."""
 
-    def __init__(self, feature_count: int) -> None:
+    def __init__(self, feature_count: int, objective: Objective) -> None:
+        self.objective = objective
         self._keys = np.empty(0, np.uint64)
         self.sentence = np.empty(0, np.int64)
         self.features = np.empty((0, feature_count), np.float32)
-        self.statistics = np.empty((0, STATISTIC_COUNT), np.int32)
+        self.statistics = np.empty((0, objective.native.size), np.int32)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -25,6 +26,25 @@ class Pool:
     @property
     def offsets(self) -> Array:
         return offsets_of(np.bincount(self.sentence))
+
+    def differences(self) -> Array:
+        """Features less those of the list's first hypothesis. They rank alike, and round less."""
+        differences: Array = self.features - self.features[self.offsets[self.sentence]]
+        return differences
+
+    def arrays(self, values: Array) -> tuple[Array, Array, Array]:
+        """The pool for the native optimisers, with `values` as its features."""
+        return np.ascontiguousarray(values.T, np.float32), self.offsets, self.statistics
+
+    def best_by(self, scores: Array) -> Array:
+        """The first hypothesis with the highest score in each list."""
+        starts = self.offsets[:-1]
+        highest = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[self.sentence])
+        return highest[np.searchsorted(highest, starts)]
+
+    def score_of(self, scores: Array) -> float:
+        """The objective, were each list ranked by `scores`."""
+        return self.objective.corpus_score(self.statistics[self.best_by(scores)])
 
     def add(self, sentence: Array, features: Array, statistics: Array) -> int:
         """Return how many of the hypotheses were new."""

@@ -1,43 +1,45 @@
-"""The outer loop of tuning: decode, merge the lists, optimise, and keep the best round."""
+"""Tuning a model: its runs, its combiner, and what it keeps of them."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
 
 import numpy as np
-from pydantic import Field
 
+from decoder.combiner import Combiner
 from decoder.lines import StrPath
-from decoder.ragged import Array
-from decoder.runtime import Device, thread_count
+from decoder.runtime import Device, Runtime, thread_count
 from decoder.search import Decoder, check_lengths
-from decoder.settings import Settings
 from smt.corpus import as_paths, read_parallel
-from smt.progress_bars import progress
+from smt.jobs import checkpoints_for
 from smt.text.processing import TextProcessor
-from smt.tuning import mert
-from smt.tuning.bleu import BleuScorer, corpus_bleu
-from smt.tuning.pool import Pool
+from smt.tuning.objectives import OBJECTIVES, Scorer
+from smt.tuning.problem import normalised
+from smt.tuning.rounds import Rounds, best_of
+from smt.tuning.settings import TuningSettings
+from smt.tuning.tuning_set import Trial, TuningSet
 
 logger = logging.getLogger(__name__)
-
-# Tuning has settled once a round adds less than this share to the pool.
-_LEAST_GROWTH = 0.02
-
-
-class TuningSettings(Settings):
-    method: Literal["mert"] = "mert"
-    combiner: Literal["linear"] = "linear"
-    rounds: int = Field(default=12, ge=1)
-    nbest: int = Field(default=100, ge=2)
 
 
 @dataclass(frozen=True)
 class TuningResult:
-    bleu: float
-    history: list[float]  # The BLEU of the starting weights, then of each round's.
+    """Scores are those of the objective, on the tuning set."""
+
+    objective: str
+    score: float
+    history: list[float]  # The model as it was found, then every later trial in turn.
+    runs: list[float]  # The best round of each run.
     weights: dict[str, list[float]]
+    combiner: str
+
+
+def describe_runs(scores: Sequence[float]) -> str:
+    return (
+        f"{len(scores)} runs, mean {np.mean(scores):.2f}, standard deviation "
+        f"{np.std(scores, ddof=1):.2f}, from {min(scores):.2f} to {max(scores):.2f}"
+    )
 
 
 def tune(
@@ -47,8 +49,13 @@ def tune(
     *,
     method: str | None = None,
     combiner: str | None = None,
+    objective: str | None = None,
     rounds: int | None = None,
     nbest: int | None = None,
+    runs: int | None = None,
+    sampler: str | None = None,
+    layout: str | None = None,
+    mode: str | None = None,
     encoding: str = "utf-8",
     threads: int | None = None,
     device: Device = "auto",
@@ -56,45 +63,86 @@ def tune(
 ) -> TuningResult:
     """Give the model the weights that scored best on this set, which may be those it had."""
     settings = TuningSettings().changed(
-        method=method, combiner=combiner, rounds=rounds, nbest=nbest
+        method=method,
+        combiner=combiner,
+        objective=objective,
+        rounds=rounds,
+        nbest=nbest,
+        runs=runs,
+        sampler=sampler,
+        layout=layout,
+        mode=mode,
     )
-    decoder = Decoder(model, threads=threads, device=device)
-    source_lines, *reference_lines = read_parallel([source, *as_paths(references)], encoding)
-    text = TextProcessor.of_model(decoder.model)
-    sentences = [text.source.split(line) for line in source_lines]
-    check_lengths(sentences, f"{source}, ")
-    scorer = BleuScorer([[text.target.split(line) for line in lines] for lines in reference_lines])
-
-    random = np.random.default_rng(seed)
-    pool = Pool(decoder.layout.size)
-    tried = [decoder.layout.join(decoder.model.weights)]
-    history: list[float] = []
-    with progress("Tuning", settings.rounds + 1) as advance:
-        for number in range(settings.rounds + 1):
-            decoder.set_weights(decoder.layout.split(tried[-1]))
-            sentence, features, statistics = _decode(decoder, sentences, scorer, settings.nbest)
-            history.append(corpus_bleu(statistics[np.unique(sentence, return_index=True)[1]]))
-            added = pool.add(sentence, features, statistics)
-            logger.info(
-                "Tuning round %d: BLEU %.2f, %s new hypotheses", number, history[-1], f"{added:,}"
-            )
-            advance(1)
-            if number == settings.rounds or added < _LEAST_GROWTH * len(pool):
-                break
-            optimum = mert.optimise(pool, tried[-1], decoder.tunable, random, thread_count(threads))
-            tried.append(optimum.round(6))
-    weights = decoder.layout.split(tried[np.argmax(history)])
-    decoder.model.set_weights(weights)
-    return TuningResult(max(history), history, weights)
+    files, runtime = [source, *as_paths(references)], Runtime(thread_count(threads), device, seed)
+    return tune_model(Path(model), files, settings, runtime, Path(model), encoding)
 
 
-def _decode(
-    decoder: Decoder, sentences: list[list[str]], scorer: BleuScorer, nbest: int
-) -> tuple[Array, ...]:
-    """The sentence, features and BLEU statistics of every hypothesis."""
-    parts, done = [], 0
-    for lists in decoder.batches(sentences, nbest):
-        sentence = lists.derivations.sentence + done
-        parts.append((sentence, lists.features, scorer.statistics(lists.target(), sentence)))
-        done += len(lists.batch.source)
-    return tuple(map(np.concatenate, zip(*parts, strict=True)))
+def tune_model(
+    folder: Path,
+    files: Sequence[StrPath],
+    settings: TuningSettings,
+    runtime: Runtime,
+    home: Path,
+    encoding: str = "utf-8",
+) -> TuningResult:
+    """`files` are the source and then each reference. Checkpoints go in the folder `home`."""
+    decoder = Decoder(folder, threads=runtime.threads, device=runtime.device)
+    lines = read_parallel(files, encoding)
+    model, objective = decoder.model, OBJECTIVES[settings.objective]
+    text = TextProcessor.of_model(model)
+    sentences = [text.source.split(line) for line in lines[0]]
+    check_lengths(sentences, f"{files[0]}, ")
+    references = [[text.target.split(line) for line in own] for own in lines[1:]]
+    scorer = Scorer(objective, references)
+    inputs = [model.config.model_dump(), *map(model.folder.joinpath, model.paths)]
+    inputs += [sentences, references, settings.objective, settings.nbest]
+    with checkpoints_for(home / "tuning", *inputs) as checkpoints:
+        if any(checkpoints.glob("*.npz")):
+            logger.info("Resuming: rounds that were decoded before are read from %s", checkpoints)
+        tuning_set = TuningSet(decoder, sentences, objective, scorer, settings.nbest, checkpoints)
+        weights = decoder.layout.join(model.weights)
+        found, _ = tuning_set.decode(weights, Combiner.of_model(model), model.combiner_mode)
+        rounds = Rounds(tuning_set, settings, runtime.threads)
+        tuned, trials, by_run = _search(rounds, found, runtime.seed)
+        if tuned.score > found.score:
+            _store(decoder, tuned, checkpoints / "combiner")
+        else:
+            logger.warning("Nothing did better on this set, so the model stays as it was")
+            tuned = found
+    history = [found.score, *(trial.score for trial in trials[0 if found.combiner else 1 :])]
+    kind = "neural" if tuned.combiner else "linear"
+    by_feature = decoder.layout.split(tuned.weights)
+    return TuningResult(settings.objective, tuned.score, history, by_run, by_feature, kind)
+
+
+def _search(rounds: Rounds, found: Trial, seed: int) -> tuple[Trial, list[Trial], list[float]]:
+    """The trial to keep, all trials, and the score of each run."""
+    trials, winners = [], []
+    for run in range(rounds.settings.runs):
+        own, pool = rounds.linear(found.weights, seed + run)
+        trials += own[1 if run else 0 :]
+        winners.append(best_of(own))
+    tuned = winners[0]
+    if len(winners) > 1:
+        tunable = rounds.tuning_set.decoder.tunable
+        mean = np.mean([normalised(winner.weights, tunable) for winner in winners], axis=0)
+        tuned, lists = rounds.tuning_set.decode(normalised(mean, tunable).round(6))
+        pool.add(*lists)
+        trials.append(tuned)
+        if tuned.score < found.score:
+            logger.warning("The mean of the runs' weights does badly, so the best run is kept")
+            tuned = best_of(winners)
+    if rounds.settings.combiner == "neural":
+        networks = rounds.neural(tuned, pool, seed)
+        trials += networks
+        tuned = best_of([tuned, *networks])
+        if not tuned.combiner:
+            logger.warning("The neural combiner does not help on this set, so it is left out")
+    return tuned, trials, [winner.score for winner in winners]
+
+
+def _store(decoder: Decoder, trial: Trial, scratch: Path) -> None:
+    if trial.combiner:
+        trial.combiner.save(scratch, decoder.layout)
+    weights = decoder.layout.split(trial.weights)
+    decoder.model.set_weights(weights, scratch if trial.combiner else None, trial.mode)

@@ -3,16 +3,15 @@
 from itertools import combinations, pairwise
 
 import numpy as np
-from sacrebleu.metrics import BLEU
 
 
-def bleu_at(weights, features, offsets, statistics):
+def score_at(weights, metric, features, offsets, statistics):
     scores = features @ weights
     totals = sum(statistics[a + np.argmax(scores[a:b])] for a, b in pairwise(offsets)).tolist()
-    return BLEU.compute_bleu(totals[2:6], totals[6:], totals[0], totals[1], "exp").score
+    return metric._compute_score_from_stats(totals).score
 
 
-def best_bleu(weights, direction, radius, features, offsets, statistics):
+def best_score(weights, direction, radius, metric, features, offsets, statistics):
     intercepts, slopes = features @ weights, features @ direction
     crossings = {
         round((intercepts[i] - intercepts[j]) / (slopes[j] - slopes[i]), 9)
@@ -22,6 +21,6 @@ def best_bleu(weights, direction, radius, features, offsets, statistics):
     }
     edges = sorted({-radius, radius, *(x for x in crossings if abs(x) < radius)})
     return max(
-        bleu_at(weights + direction * (a + b) / 2, features, offsets, statistics)
+        score_at(weights + direction * (a + b) / 2, metric, features, offsets, statistics)
         for a, b in pairwise(edges)
     )

@@ -36,6 +36,7 @@ def test_raw_text_goes_to_a_tuned_hybrid(experiment, cli):
     for name in ("baseline", "hybrid"):
         assert f"{systems[name]['bleu']:.2f}" in table
     assert "train-nnjm" in table
+    assert f"paired bootstrap, p = {systems['hybrid']['p_values']['bleu']:.3f}" in table
     assert "nnjm" in (out / "report.html").read_text()
     source = (experiment.parent / "test.eo").read_bytes()
     assert cli("decode", out / "model", stdin=source) == (out / "test.out").read_text()
@@ -44,6 +45,16 @@ def test_raw_text_goes_to_a_tuned_hybrid(experiment, cli):
             cli("decode", out / model, stdin=b"La hundo juna la kato sekvas.")
             == "The young dog follows the cat.\n"
         )
+
+
+def test_a_neural_combiner_is_compared_with_the_linear_baseline(experiment):
+    edit(experiment, "rounds: 2", "rounds: 2, objective: chrf, runs: 2")
+    smt.run(experiment)
+    edit(experiment, "runs: 2", "runs: 2, combiner: neural, sampler: best-rest, mode: search")
+    assert fresh_steps(smt.run(experiment)) == ["tune-hybrid", "test-hybrid"]
+    report = (experiment.parent / "out/report.html").read_text()
+    assert "dev chrF" in report
+    assert "2 runs, mean" in report
 
 
 def test_only_steps_whose_inputs_changed_run_again(experiment, test_plugins):

@@ -1,83 +1,141 @@
-import random
+import logging
 import shutil
 
 import numpy as np
 import pytest
-from reference import line_search
-from sacrebleu.metrics import BLEU
+from sacrebleu.metrics import BLEU, CHRF
 
 import smt
-from decoder import Text
+from decoder import Decoder, UserError
+from decoder.fingerprint import fingerprint
 from decoder.lines import read_lines
 from decoder.model import Model
-from smt.tuning import _native
-from smt.tuning.bleu import BleuScorer, corpus_bleu
-from smt.tuning.pool import Pool
+from smt.tuning import rounds
 
 
-def random_lines(rng, count, shortest=0):
-    return [" ".join(rng.choices("abc", k=rng.randint(shortest, 9))) for _ in range(count)]
+@pytest.fixture
+def dev(toy):
+    return toy / "dev.eo", toy / "dev.en"
 
 
-def statistics_of(hypotheses, references, sentences):
-    scorer = BleuScorer([list(map(str.split, lines)) for lines in references])
-    return scorer.statistics(Text.of(map(str.split, hypotheses)), sentences)
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_bleu_equals_sacrebleus(seed):
-    rng, count = random.Random(seed), 1 + seed % 7
-    hypotheses, *references = (random_lines(rng, count) for _ in range(2 + seed % 3))
-    expected = BLEU(tokenize="none").corpus_score(hypotheses, references)
-    found = statistics_of(hypotheses, references, np.arange(count))
-    assert found.sum(axis=0).tolist() == [
-        expected.sys_len,
-        expected.ref_len,
-        *expected.counts,
-        *expected.totals,
-    ]
-    assert corpus_bleu(found) == pytest.approx(expected.score)
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_the_line_search_equals_a_brute_force_sweep(seed):
-    rng, numbers = random.Random(seed), np.random.default_rng(seed)
-    offsets = np.cumsum([0, *numbers.integers(1, 25, 5)])
-    sentences = np.repeat(np.arange(5), np.diff(offsets))
-    statistics = statistics_of(
-        random_lines(rng, offsets[-1], 3), [random_lines(rng, 5, 4)], sentences
-    )
-    # Whole numbers make parallel and identical lines common.
-    features = numbers.integers(-6, 7, (offsets[-1], 3)).astype(float)
-    weights, direction = (
-        numbers.integers(-64, 64, 3) / 64,
-        np.eye(3)[0] if seed % 2 else np.array([0.5, -0.25, 1]),
-    )
-    radius, pool = rng.choice([0.3001, 50.01]), (features, offsets, statistics)
-
-    search = _native.LineSearch(np.ascontiguousarray(features.T, np.float32), offsets, statistics)
-    assert search.move_to(weights) == pytest.approx(line_search.bleu_at(weights, *pool))
-    step, bleu = search.best_step(direction, radius)
-    assert bleu == pytest.approx(line_search.best_bleu(weights, direction, radius, *pool))
-    assert bleu == pytest.approx(line_search.bleu_at(weights + step * direction, *pool))
-
-
-def test_the_pool_merges_rounds_by_sentence():
-    pool, statistics = Pool(1), np.zeros((3, 10), np.int32)
-    assert pool.add(np.array([0, 0, 1]), np.array([[1.0], [1.0], [1.0]]), statistics) == 2
-    assert pool.add(np.array([0, 1, 1]), np.array([[2.0], [1.0], [3.0]]), statistics) == 2
-    assert pool.features[:, 0].tolist() == [1, 2, 1, 3]
-    assert pool.offsets.tolist() == [0, 2, 4]
-
-
-def test_tuning_mends_bad_weights_and_keeps_its_best_round(toy, model, tmp_path):
+@pytest.fixture
+def spoilt(model):
     Model(model).set_weights({"lm": [-0.05], "word_penalty": [0.5]})
-    twin = shutil.copytree(model, tmp_path / "twin")
-    references = [toy / "dev.en", toy / "test.en"]
-    result = smt.tune(model, toy / "dev.eo", references, threads=1)
-    assert result.history[0] + 10 < result.bleu == max(result.history)
-    output = smt.Translator(model).translate(read_lines(toy / "dev.eo"))
-    reached = BLEU(tokenize="none").corpus_score(output, list(map(read_lines, references)))
-    assert reached.score == pytest.approx(result.bleu)
-    assert Model(model).weights["unknown_word"] == [1]
-    assert smt.tune(twin, toy / "dev.eo", references, threads=3) == result
+    return model
+
+
+def score_of(model, source, *references, metric=None):
+    output = smt.Translator(model).translate(read_lines(source))
+    metric = metric or BLEU(tokenize="none")
+    return metric.corpus_score(output, list(map(read_lines, references))).score
+
+
+@pytest.mark.parametrize("method", ["mert", "pro", "mira", "rank"])
+@pytest.mark.parametrize(("objective", "metric"), [("bleu", None), ("chrf", CHRF())])
+def test_tuning_mends_bad_weights(toy, spoilt, tmp_path, method, objective, metric):
+    twin = shutil.copytree(spoilt, tmp_path / "twin")
+    source, references = toy / "dev.eo", [toy / "dev.en", toy / "test.en"]
+    settings = {"method": method, "objective": objective, "rounds": 4}
+    result = smt.tune(spoilt, source, references, **settings, threads=1)
+    assert result.history[0] + 10 < result.score == max(result.history)
+    assert score_of(spoilt, source, *references, metric=metric) == pytest.approx(result.score)
+    assert Model(spoilt).weights["unknown_word"] == [1]
+    assert smt.tune(twin, source, references, **settings, threads=3) == result
+
+
+def test_several_runs_keep_the_mean_of_their_weights(spoilt, dev, tmp_path, cli):
+    alone = [
+        smt.tune(shutil.copytree(spoilt, tmp_path / str(seed)), *dev, rounds=2, seed=seed)
+        for seed in (5, 6)
+    ]
+    output = cli("tune", spoilt, *dev, "--rounds", 2, "--runs", 2, "--seed", 5)
+    assert f"2 runs, mean {np.mean([run.score for run in alone]):.2f}" in output
+    assert f"{score_of(spoilt, *dev):.2f} after" in output
+    layout = Decoder(spoilt).layout
+    mean = np.mean([layout.join(run.weights) for run in alone], axis=0)
+    tunable = Decoder(spoilt).tunable
+    assert alone[0].weights != alone[1].weights
+    assert layout.join(Model(spoilt).weights)[tunable] == pytest.approx(
+        mean[tunable] / np.abs(mean[tunable]).sum(), abs=1e-5
+    )
+
+
+def test_a_model_is_never_left_worse(model, dev, monkeypatch, caplog):
+    monkeypatch.setitem(rounds._OPTIMISERS, "mert", lambda problem, weights, random: -weights)
+    before = fingerprint(model)
+    result = smt.tune(model, *dev, rounds=1)
+    assert result.history[1] < result.history[0] == result.score
+    assert fingerprint(model) == before
+    assert "stays as it was" in caplog.text
+
+
+def test_the_previous_weights_can_be_put_back(spoilt, dev):
+    before = Model(spoilt).weights
+    smt.tune(spoilt, *dev, rounds=1)
+    assert Model(spoilt).weights != before
+    shutil.copyfile(spoilt / "before-tuning.yaml", spoilt / "model.yaml")
+    assert Model(spoilt).weights == before
+
+
+def test_interrupted_tuning_resumes_without_decoding_again(spoilt, dev, tmp_path, monkeypatch):
+    twin = shutil.copytree(spoilt, tmp_path / "twin")
+    expected, decoded, batches = smt.tune(twin, *dev), [], Decoder.batches
+
+    def counting(*arguments):
+        decoded.append(arguments)
+        if len(decoded) == 3:
+            raise KeyboardInterrupt
+        return batches(*arguments)
+
+    monkeypatch.setattr(Decoder, "batches", counting)
+    before = Model(spoilt).weights
+    with pytest.raises(KeyboardInterrupt):
+        smt.tune(spoilt, *dev)
+    assert Model(spoilt).weights == before
+    assert smt.tune(spoilt, *dev) == expected
+    assert len(decoded) <= len(expected.history) + 1
+    assert fingerprint(spoilt) == fingerprint(twin)
+
+
+def test_a_network_that_does_not_help_is_left_out(model, dev, caplog):
+    assert smt.tune(model, *dev).score == pytest.approx(100)
+    result = smt.tune(model, *dev, combiner="neural")
+    assert result.combiner == Model(model).config.combiner == "linear"
+    assert "neural combiner does not help" in caplog.text
+
+
+@pytest.mark.parametrize("mode", ["rescore", "search"])
+@pytest.mark.parametrize("layout", ["dense", "grouped"])
+def test_a_network_that_helps_is_stored(spoilt, dev, monkeypatch, caplog, mode, layout):
+    # The toy language is too easy for a network to add to good weights, so these stay bad.
+    monkeypatch.setitem(rounds._OPTIMISERS, "rank", lambda problem, weights, random: weights)
+    caplog.set_level(logging.INFO)
+    result = smt.tune(spoilt, *dev, combiner="neural", mode=mode, layout=layout)
+    assert (result.combiner, Model(spoilt).combiner_mode) == ("neural", mode)
+    assert result.history[0] + 5 < result.score == pytest.approx(score_of(spoilt, *dev))
+    assert "on held-out sentences" in caplog.text
+    assert smt.tune(spoilt, *dev, rounds=1).history[0] == pytest.approx(result.score)
+
+
+@pytest.mark.parametrize("method", ["mert", "pro", "mira", None])
+def test_a_tiny_set_with_an_empty_line_is_tuned(spoilt, tmp_path, method):
+    (tmp_path / "source").write_text("\nla kato la muso vidas .\nzzz\n")
+    (tmp_path / "target").write_text("\nthe cat sees the mouse .\nzzz\n")
+    files, combiner = (tmp_path / "source", tmp_path / "target"), None if method else "neural"
+    result = smt.tune(spoilt, *files, method=method, combiner=combiner)
+    assert result.history[0] <= result.score == pytest.approx(score_of(spoilt, *files))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"method": "mert", "combiner": "neural"}, "only 'rank' trains the neural combiner"),
+        ({"sampler": "best-rest"}, "only the method 'rank'"),
+        ({"mode": "search"}, "only the combiner 'neural'"),
+        ({"objective": "ter"}, "'bleu' or 'chrf'"),
+        ({"runs": 0}, "runs"),
+    ],
+)
+def test_settings_that_do_not_fit_are_refused(model, dev, settings, message):
+    with pytest.raises(UserError, match=message):
+        smt.tune(model, *dev, **settings)

@@ -1,29 +1,15 @@
 // The exact line search of minimum error rate training (Och 2003).
 //
 // Along a direction, each hypothesis's score is a line. A sentence's best hypothesis changes only
-// at the corners of the lines' upper envelope, so BLEU is constant between corners. The envelope
-// is found by splitting, as in Quickhull, which discards most lines without sorting any.
+// at the corners of the lines' upper envelope, so the metric is constant between corners. The
+// envelope is found by splitting, as in Quickhull, which discards most lines without sorting any.
 #pragma once
 
 #include <algorithm>
 
-#include "bleu.h"
-#include "parallel.h"
+#include "pool.h"
 
 namespace smt {
-
-struct Pool {
-  View<float> features;  // A row for each feature, a column for each hypothesis.
-  View<int64_t> offsets;
-  View<int32_t> statistics;
-
-  size_t size() const { return offsets[offsets.size - 1]; }
-};
-
-SMT_VECTORISED
-static void add_scaled(float* __restrict out, const float* values, float scale, size_t count) {
-  for (size_t at = 0; at < count; ++at) out[at] += scale * values[at];
-}
 
 // The first of the highest lines at x. Scores are compared as integers, which vectorises.
 SMT_VECTORISED
@@ -40,29 +26,30 @@ static size_t highest_at(const float* intercepts, const float* slopes, float x, 
   return UINT32_MAX - static_cast<uint32_t>(best);
 }
 
+template <class Metric>
 class LineSearch {
  public:
   explicit LineSearch(Pool pool) : pool_(pool), intercepts_(pool.size()), slopes_(pool.size()) {}
 
-  // Makes `weights` the origin of later searches, and returns their BLEU.
+  // Makes `weights` the origin of later searches, and returns their score.
   double move_to(View<double> weights) {
-    BleuTotals totals{};
+    Totals<Metric> totals{};
     for_each_list([&](size_t first, size_t count) {
-      project(weights, first, count, intercepts_);
+      pool_.project(weights, first, count, &intercepts_[first]);
       add(totals, first + highest_at(&intercepts_[first], &slopes_[first], 0, count), 1);
     });
-    return bleu(totals);
+    return Metric::score(totals);
   }
 
   // Moves the origin along the direction of the last search.
   void advance(float step) { add_scaled(intercepts_.data(), slopes_.data(), step, pool_.size()); }
 
-  // The middle of the best interval of steps within `radius`, and its BLEU.
+  // The middle of the best interval of steps within `radius`, and its score.
   std::pair<double, double> best_step(View<double> direction, float radius) {
-    BleuTotals totals{};
+    Totals<Metric> totals{};
     corners_.clear();
     for_each_list([&](size_t first, size_t count) {
-      project(direction, first, count, slopes_);
+      pool_.project(direction, first, count, &slopes_[first]);
       const uint32_t left =
           first + highest_at(&intercepts_[first], &slopes_[first], -radius, count);
       const uint32_t right =
@@ -80,7 +67,7 @@ class LineSearch {
       const double to =
           at < corners_.size() ? std::clamp<double>(corners_[at].x, -radius, radius) : radius;
       if (to - from > kNarrowest) {
-        const double score = bleu(totals), step = (from + to) / 2;
+        const double score = Metric::score(totals), step = (from + to) / 2;
         if (score > best || (score == best && std::abs(step) < std::abs(best_step))) {
           best = score;
           best_step = step;
@@ -109,17 +96,8 @@ class LineSearch {
       visit(pool_.offsets[list], pool_.offsets[list + 1] - pool_.offsets[list]);
   }
 
-  void project(View<double> vector, size_t first, size_t count, std::vector<float>& out) const {
-    std::fill_n(&out[first], count, 0.0f);
-    for (size_t feature = 0; feature < vector.size; ++feature)
-      if (vector[feature] != 0)
-        add_scaled(&out[first], &pool_.features[feature * pool_.size() + first], vector[feature],
-                   count);
-  }
-
-  void add(BleuTotals& totals, size_t hypothesis, int sign) const {
-    for (int at = 0; at < kStatistics; ++at)
-      totals[at] += sign * pool_.statistics[hypothesis * kStatistics + at];
+  void add(Totals<Metric>& totals, size_t hypothesis, int sign) const {
+    totals = plus<Metric>(totals, &pool_.statistics[hypothesis * Metric::kSize], sign);
   }
 
   // Adds the corners between two lines of the envelope. Of the lines from `begin` to `end`, only

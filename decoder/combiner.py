@@ -1,0 +1,69 @@
+"""The neural feature combiner (Huang et al. 2015), as a residual on the linear score.
+
+With features h over n of a sentence's N words, x = (h - n mean) / N, and
+
+    residual = N output · sigmoid(x hidden + bias) + direct · h
+
+So the network sees values per source word, and takes the words still to come as average ones.
+"""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from decoder.errors import UserError
+from decoder.layout import Layout
+from decoder.model import CONFIG_FILE, Model
+from decoder.ragged import Array
+from decoder.stored_arrays import StoredArrays, save_arrays
+
+_KIND, _VERSION = "neural combiner", 1
+
+
+def sigmoid(values: Array) -> Array:
+    result: Array = 0.5 + 0.5 * np.tanh(0.5 * values)
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Combiner:
+    mean: Array
+    hidden: Array  # A row for each feature value; dividing by its spread is folded in.
+    bias: Array
+    output: Array
+    direct: Array
+
+    def residual(self, features: Array, words: Array, covered: int | None = None) -> Array:
+        """`words` is the source length for each row. By default all words are covered."""
+        words = np.maximum(words, 1).astype(np.float32)[:, None]
+        inputs = (features - (covered or words) * self.mean) / words
+        # Not matrix products, whose rounding would depend on a row's place in the batch.
+        units = sigmoid(np.einsum("nf,fu->nu", inputs, self.hidden) + self.bias)
+        residual: Array = words[:, 0] * np.einsum("nu,u->n", units, self.output)
+        residual += np.einsum("nf,f->n", features, self.direct)
+        return residual
+
+    def seeing_only(self, known: Array) -> Self:
+        """A combiner for which the other values are always average."""
+        return replace(self, hidden=self.hidden * known[:, None], direct=self.direct * known)
+
+    def save(self, folder: Path, layout: Layout) -> None:
+        save_arrays(folder, _KIND, _VERSION, vars(self), features=_widths(layout))
+
+    @classmethod
+    def of_model(cls, model: Model) -> Self | None:
+        if model.config.combiner == "linear":
+            return None
+        stored = StoredArrays(model.folder / model.config.combiner.path, _KIND, _VERSION)
+        if stored.details.get("features") != _widths(Layout(model.weights)):
+            raise UserError(
+                f"{model.folder / CONFIG_FILE}: the neural combiner was trained on other features, "
+                "or on another order of them; write 'combiner: linear' there, and tune again"
+            )
+        return cls(**{field.name: stored.array(field.name) for field in fields(cls)})
+
+
+def _widths(layout: Layout) -> list[list[str | int]]:
+    return [[name, at.stop - at.start] for name, at in layout.columns.items()]

@@ -1,0 +1,19 @@
+"""An array that is appended to in amortised constant time."""
+
+import numpy as np
+
+from decoder.ragged import Array
+
+
+class Growing:
+    def __init__(self, rows: Array) -> None:
+        self.rows, self._size = rows, len(rows)
+
+    def append(self, rows: Array) -> None:
+        size = self._size + len(rows)
+        if size > len(self.rows):
+            larger = np.empty((2 * size, *self.rows.shape[1:]), self.rows.dtype)
+            larger[: self._size] = self.rows[: self._size]
+            self.rows = larger
+        self.rows[self._size : size] = rows
+        self._size = size

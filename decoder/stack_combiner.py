@@ -1,0 +1,50 @@
+"""The neural combiner during search, where every hypothesis carries its feature vector."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from decoder.combiner import Combiner
+from decoder.features import Batch
+from decoder.growing import Growing
+from decoder.layout import Layout
+from decoder.ragged import Array
+from decoder.standard_features import StandardFeatures
+
+
+class StackCombiner:
+    """For one batch. Rows are numbered like the arcs, with the sentences' roots first."""
+
+    def __init__(
+        self,
+        combiner: Combiner,
+        batch: Batch,
+        layout: Layout,
+        standard: StandardFeatures,
+        plugins: Iterable[str],
+    ) -> None:
+        known = np.zeros(layout.size, bool)
+        known[standard.columns] = True
+        for name in plugins:
+            known[layout.columns[name]] = True
+        self._combiner, self._layout, self._standard = combiner.seeing_only(known), layout, standard
+        self._words = batch.source.ids.lengths[batch.options.sentence]
+        self._features = Growing(np.zeros((len(batch.source), layout.size), np.float32))
+        self._residuals = Growing(np.zeros(len(batch.source), np.float32))
+        self._covered = 0
+
+    def extend(
+        self, parents: Array, options: Array, native_values: Array, scores: Mapping[str, Array]
+    ) -> Array:
+        """By how much each step of the next stack changes the residual."""
+        self._covered += 1
+        features = np.zeros((len(parents), self._layout.size), np.float32)
+        self._standard.fill(features, native_values)
+        for name, own in scores.items():
+            features[:, self._layout.columns[name]] = own
+        features += np.take(self._features.rows, parents, axis=0)
+        residuals = self._combiner.residual(features, self._words[options], self._covered)
+        self._features.append(features)
+        self._residuals.append(residuals)
+        changes: Array = residuals - self._residuals.rows[parents]
+        return changes

@@ -1,0 +1,56 @@
+"""BLEU and chrF over tokenised text, quickly enough for n-best lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from decoder.ragged import Array, Ragged
+from decoder.vocabulary import Text
+from smt.tuning import _native
+
+
+@dataclass(frozen=True)
+class Objective:
+    title: str
+    native: "_native._Metric"
+    over_characters: bool
+    smoothing: tuple[int, ...]  # Added to the statistics of a sentence that is scored alone.
+
+    def corpus_score(self, statistics: Array) -> float:
+        return float(self.native.scores(statistics.sum(axis=0, dtype=np.int32))[0])
+
+    def sentence_scores(self, statistics: Array) -> Array:
+        return self.native.scores(statistics + np.array(self.smoothing, np.int32))
+
+
+OBJECTIVES = {
+    # BLEU+1 favours short output unless the reference grows by one too (Nakov et al. 2012).
+    "bleu": Objective("BLEU", _native.bleu, False, (0, 1, 0, 1, 1, 1, 0, 1, 1, 1)),
+    "chrf": Objective("chrF", _native.chrf, True, (0,)),
+}
+
+
+class Scorer:
+    def __init__(self, objective: Objective, references: Sequence[Sequence[Sequence[str]]]) -> None:
+        """`references` holds one or more translations of the whole set."""
+        self._objective, self._per_sentence = objective, len(references)
+        text = Text.of(words for own in zip(*references, strict=True) for words in own)
+        self._ids = {word: at for at, word in enumerate(text.words)}
+        self._references = self._symbols(text)
+
+    def statistics(self, hypotheses: Text, sentences: Array) -> Array:
+        """A row for each hypothesis, in sacrebleu's layout."""
+        return self._objective.native.statistics(
+            self._symbols(hypotheses),
+            sentences.astype(np.int64),
+            self._references,
+            self._per_sentence,
+        )
+
+    def _symbols(self, text: Text) -> Ragged:
+        if not self._objective.over_characters:
+            return text.renumbered(self._ids, -1)
+        spellings = Ragged.of([ord(c) for c in word if not c.isspace()] for word in text.words)
+        by_token = spellings.take(text.ids.values)
+        return Ragged(by_token.values, by_token.offsets[text.ids.offsets])

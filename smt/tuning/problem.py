@@ -1,0 +1,56 @@
+"""What an optimiser is given in one round."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from decoder.ragged import Array
+from smt.tuning.pool import Pool
+from smt.tuning.settings import Sampler
+
+# The furthest that the word penalty is moved, where the sizes of the weights sum to 1.
+_LENGTH_RADIUS = 0.3
+
+
+def normalised(weights: Array, tunable: Array) -> Array:
+    """Scale the tunable weights so that their sizes sum to 1."""
+    return np.where(tunable, weights / (np.abs(weights[tunable]).sum() or 1), weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    pool: Pool
+    tunable: Array
+    length_column: int | None = None  # That of the word penalty.
+    sampler: Sampler = "pairwise"
+    threads: int = 1
+
+    @cached_property
+    def differences(self) -> Array:
+        return self.pool.differences()
+
+    @cached_property
+    def free(self) -> Array:
+        """The tunable weights that can change a ranking."""
+        free: Array = self.tunable & self.differences.any(axis=0)
+        return free
+
+    def scores(self, weights: Array) -> Array:
+        scores: Array = np.einsum("nf,f->n", self.differences, weights.astype(np.float32))
+        return scores
+
+    def length_correction(self, scores: Array) -> Array:
+        """Weights to add, so that a ranking by `scores` gives output of the best length.
+
+        Pairs of sentences cannot show the brevity penalty of a whole set, so the methods that
+        learn from them leave the word penalty to an exact line search on the objective.
+        """
+        correction = np.zeros(len(self.tunable))
+        if self.length_column is not None:
+            columns = np.column_stack([scores, self.differences[:, self.length_column]])
+            search = self.pool.objective.native.LineSearch(self.pool.arrays(columns))
+            search.move_to(np.array([1.0, 0.0]))
+            step, _ = search.best_step(np.array([0.0, 1.0]), _LENGTH_RADIUS)
+            correction[self.length_column] = step
+        return correction

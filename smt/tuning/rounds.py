@@ -1,0 +1,103 @@
+"""The outer loop of tuning: decode, merge the lists, optimise, and keep the best round."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from decoder.ragged import Array
+from smt.progress_bars import progress
+from smt.tuning import mert, mira, ranking
+from smt.tuning.combiner_training import connections, train_combiner
+from smt.tuning.pool import Pool
+from smt.tuning.problem import Problem
+from smt.tuning.screening import unsupported
+from smt.tuning.settings import TuningSettings
+from smt.tuning.tuning_set import Trial, TuningSet
+
+logger = logging.getLogger(__name__)
+
+_OPTIMISERS = {
+    "mert": mert.optimise,
+    "mira": mira.optimise,
+    "pro": ranking.pro,
+    "rank": ranking.rank,
+}
+# Tuning has settled once a round adds less than this share to the pool.
+_LEAST_GROWTH = 0.02
+# A network that gains fewer points than this on held-out sentences is fitting noise.
+_LEAST_GAIN = 0.1
+_NETWORK_ROUNDS = 3
+
+
+def best_of(trials: Iterable[Trial]) -> Trial:
+    """The first of those with the highest score."""
+    return max(trials, key=lambda trial: trial.score)
+
+
+@dataclass(frozen=True, eq=False)
+class Rounds:
+    tuning_set: TuningSet
+    settings: TuningSettings
+    threads: int
+
+    def linear(self, weights: Array, seed: int) -> tuple[list[Trial], Pool]:
+        """Every round's trial, from `weights` on, and the merged lists."""
+        settings, random = self.settings, np.random.default_rng(seed)
+        default = "rank" if settings.combiner == "neural" else "mert"
+        optimise = _OPTIMISERS[settings.method or default]
+        pool, trials = Pool(len(weights), self.tuning_set.objective), []
+        with progress("Tuning", settings.rounds + 1) as advance:
+            for number in range(settings.rounds + 1):
+                trial, lists = self.tuning_set.decode(weights)
+                trials.append(trial)
+                added = pool.add(*lists)
+                self._log(f"Tuning round {number}", trial, added)
+                advance(1)
+                if number == settings.rounds or added < _LEAST_GROWTH * len(pool):
+                    break
+                problem, weights = self._screened(self._problem(pool), weights, random)
+                if not problem.free.any():
+                    break
+                weights = optimise(problem, weights, random).round(6)
+        return trials, pool
+
+    def neural(self, linear: Trial, pool: Pool, seed: int) -> list[Trial]:
+        """Trials of a network on top of `linear`; none if it does not help."""
+        decoder, random = self.tuning_set.decoder, np.random.default_rng(seed)
+        connected = connections(self.settings.layout or "dense", decoder.model)
+        words = np.array(list(map(len, self.tuning_set.sentences)))
+        mode, trials = self.settings.mode or "rescore", []
+        # Rescoring does not change the lists, so further rounds would see nothing new.
+        for number in range(1, 1 + (_NETWORK_ROUNDS if mode == "search" else 1)):
+            trained = train_combiner(self._problem(pool), linear.weights, words, connected, random)
+            if trained:
+                title = pool.objective.title
+                logger.info("The network gains %.2f %s on held-out sentences", trained.gain, title)
+            if not trained or trained.gain < _LEAST_GAIN:
+                break
+            trial, lists = self.tuning_set.decode(linear.weights, trained.combiner, mode)
+            trials.append(trial)
+            self._log(f"Network round {number}", trial, pool.add(*lists))
+        return trials
+
+    def _problem(self, pool: Pool) -> Problem:
+        decoder = self.tuning_set.decoder
+        penalty = decoder.model.name_of("word_penalty")
+        column = decoder.layout.columns[penalty].start if penalty else None
+        sampler = self.settings.sampler or "pairwise"
+        return Problem(pool, decoder.tunable, column, sampler, self.threads)
+
+    def _screened(
+        self, problem: Problem, weights: Array, random: np.random.Generator
+    ) -> tuple[Problem, Array]:
+        refused = unsupported(problem, self.tuning_set.decoder.from_plugins, random)
+        if not refused.any():
+            return problem, weights
+        logger.info("%d weights stay at 0, as the set shows no use for them", refused.sum())
+        return replace(problem, tunable=problem.tunable & ~refused), np.where(refused, 0, weights)
+
+    def _log(self, what: str, trial: Trial, added: int) -> None:
+        title = self.tuning_set.objective.title
+        logger.info("%s: %s %.2f, %s new hypotheses", what, title, trial.score, f"{added:,}")
