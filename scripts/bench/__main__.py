@@ -3,7 +3,16 @@
 import argparse
 from pathlib import Path
 
-from scripts.bench import alignment, decoding, features, lookups, quality, training
+from scripts.bench import (
+    alignment,
+    combiner_variants,
+    decoding,
+    features,
+    lookups,
+    quality,
+    training,
+    tuning,
+)
 from scripts.corpora import LANGUAGES, Corpus
 
 _PARTS = {
@@ -13,6 +22,9 @@ _PARTS = {
     "alignment": list(alignment.METHODS),
     "lookups": ["multi30k", "europarl"],
     "features": [*features.NETWORKS, *features.MIXES],
+    "tuning": ["multi30k", "tanaka"],
+    "combiner": list(LANGUAGES),
+    "variants": ["multi30k", "tanaka"],
 }
 
 
@@ -70,13 +82,25 @@ def main() -> None:
             _show("Alignment", table)
     for name in arguments.lookups:
         _show(f"Look-ups, {name}", lookups.table(Corpus.shared(name)))
+    _tuned_systems(arguments)
+
+
+def _tuned_systems(arguments: argparse.Namespace) -> None:
+    def bench(name: str) -> features.Bench:
+        work = arguments.work / f"features-{name}"
+        return features.Bench(Corpus.shared(name), work, arguments.threads, arguments.device)
+
     if arguments.features:
-        name = arguments.corpus
-        bench = features.Bench(
-            Corpus.shared(name), work / f"features-{name}", threads, arguments.device
-        )
-        for table in bench.tables(arguments.features):
-            _show(f"Features, {name}", table)
+        for table in bench(arguments.corpus).tables(arguments.features):
+            _show(f"Features, {arguments.corpus}", table)
+    for name in arguments.tuning:
+        work = arguments.work / f"tuning-{name}"
+        _show(f"Tuning, {name}", tuning.method_table(Corpus.shared(name), bench(name), work))
+    for name in arguments.combiner:
+        _show(f"Combiner, {name}", tuning.combiner_table(bench(name)))
+    for name in arguments.variants:
+        work = arguments.work / f"variants-{name}"
+        _show(f"Variants, {name}", combiner_variants.table(Corpus.shared(name), bench(name), work))
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ class Bench:
             smt.extract(source, target, folder / "links", folder / "model")
             smt.train_lm(target, model=folder / "model")
 
-        self._untuned = self._steps.run("untuned", [source, target], build)
+        self.untuned = self._steps.run("untuned", [source, target], build)
 
     def tables(self, systems: Sequence[str]) -> list[str]:
         """A system is the name of a network, or several joined by +."""
@@ -64,60 +64,74 @@ class Bench:
     def _row(self, name: str) -> list[str]:
         network = self._network(name)
         modes = ["rescore"] if name in _ONLY_RESCORE else ["search", "rescore"]
-        runs = {mode: [self._tuned([name], mode, seed) for seed in SEEDS] for mode in modes}
+        runs = {mode: [self.tuned([name], mode, seed) for seed in SEEDS] for mode in modes}
         return [
             f"`{name}`",
             f"{(describe(network.folder / 'network').options or {})['perplexity']:.1f}",
-            *(_bleu(runs[mode], "test") if mode in runs else "" for mode in ("search", "rescore")),
-            f"{network.seconds:,.0f}",
+            *(
+                bleu_cell(runs[mode], "test") if mode in runs else ""
+                for mode in ("search", "rescore")
+            ),
+            f"{network.result:,.0f}",
             f"{_tokens_per_second(network):,.0f}",
             _speed(runs[modes[0]]),
         ]
 
     def _mix_row(self, mix: str) -> list[str]:
         names = mix.split("+") if mix else []
-        runs = [self._tuned(names, "search", seed) for seed in SEEDS]
-        seconds = sum(self._network(name).seconds for name in names)
+        runs = [self.tuned(names, "search", seed) for seed in SEEDS]
+        seconds = sum(self._network(name).result for name in names)
         title = ", ".join(f"`{name}`" for name in names) or "Baseline"
-        return [title, _bleu(runs, "dev"), _bleu(runs, "test"), f"{seconds:,.0f}", _speed(runs)]
+        return [
+            title,
+            bleu_cell(runs, "dev"),
+            bleu_cell(runs, "test"),
+            f"{seconds:,.0f}",
+            _speed(runs),
+        ]
 
     def _network(self, name: str) -> Step:
         source, target = self._corpus.files("train")
         command = [*SMT, "train", *NETWORKS[name].split(), "--source", source, "--target", target]
-        command += ["--links", self._untuned.folder / "links", "-o", "network", *self._flags()]
-        inputs = [self._untuned.key, NETWORKS[name], *self._flags()]
+        command += ["--links", self.untuned.folder / "links", "-o", "network", *self._flags()]
+        inputs = [self.untuned.key, NETWORKS[name], *self._flags()]
         return self._steps.run(name, inputs, lambda folder: measure(command, folder).seconds)
 
-    def _tuned(self, names: list[str], mode: Any, seed: int) -> Step:
-        """As in `smt run`, networks join the tuned baseline."""
-        start = self._tuned([], "search", seed) if names else self._untuned
+    def tuned(self, names: list[str], mode: Any, seed: int, /, **tuning: Any) -> Step:
+        """As in `smt run`, networks join the tuned baseline. `tuning` goes to `smt.tune`."""
+        start = self.tuned([], "search", seed) if names else self.untuned
         networks = {name: self._network(name) for name in names}
         rounds = _HYBRID_ROUNDS if names else None
-        (dev, dev_reference), (test, reference) = map(self._corpus.files, ("dev", "test"))
+        dev, dev_reference = self._corpus.files("dev")
 
-        def work(folder: Path) -> dict[str, float]:
+        def work(folder: Path) -> dict[str, Any]:
             with Model(start.folder / "model").copying_to(folder / "model") as model:
                 for name, network in networks.items():
                     smt.add(model.folder, network.folder / "network", name=name, mode=mode)
-                tuned = smt.tune(
-                    model.folder, dev, dev_reference, rounds=rounds, seed=seed, device=self._device
-                )
-            lines = read_lines(test)
-            write_lines(folder / "input", lines)
-            command = [*SMT, "decode", "model", *self._flags()]
-            cost = measure(command, folder, folder / "input", folder / "output")
-            scores = smt.evaluate(folder / "output", reference, metrics=["bleu"], tokenize="none")
-            speed = sum(len(line.split()) for line in lines) / cost.seconds
-            return {"dev": tuned.bleu, "test": scores["bleu"].value, "speed": speed}
+                flags = {"rounds": rounds, "seed": seed, "device": self._device, **tuning}
+                tuned = smt.tune(model.folder, dev, dev_reference, **flags)
+            return {"dev": tuned.score, "combiner": tuned.combiner, **self.test(folder)}
 
+        title = "-".join(["+".join(names) or "baseline", mode, *tuning.values(), str(seed)])
         inputs = [start.key, [step.key for step in networks.values()], rounds, *self._flags()]
-        return self._steps.run(f"{'+'.join(names) or 'baseline'}-{mode}-{seed}", inputs, work)
+        return self._steps.run(title, inputs, work)
+
+    def test(self, folder: Path) -> dict[str, float]:
+        """The test BLEU and the speed of `folder / "model"`."""
+        source, reference = self._corpus.files("test")
+        lines = read_lines(source)
+        write_lines(folder / "input", lines)
+        command = [*SMT, "decode", "model", *self._flags()]
+        cost = measure(command, folder, folder / "input", folder / "output")
+        scores = smt.evaluate(folder / "output", reference, metrics=["bleu"], tokenize="none")
+        speed = sum(len(line.split()) for line in lines) / cost.seconds
+        return {"test": scores["bleu"].value, "speed": speed}
 
     def _flags(self) -> list[object]:
         return ["--threads", self._threads, "--device", self._device]
 
 
-def _bleu(runs: Sequence[Step], part: str) -> str:
+def bleu_cell(runs: Sequence[Step], part: str) -> str:
     return mean_and_range([run.result[part] for run in runs])
 
 
