@@ -11,7 +11,7 @@ import numpy as np
 from decoder.combiner import sigmoid
 from decoder.ragged import Array
 from smt.tuning.adam import Adam
-from smt.tuning.pairs import Pairs, pairs_at_the_top, sample_pairs
+from smt.tuning.pairs import pairs_at_the_top, sample_pairs
 from smt.tuning.problem import Problem, normalised
 
 _NEWTON_STEPS, _L2 = 8, 1e-3
@@ -21,19 +21,20 @@ _SHARE_OF_NEW = 0.5
 
 
 def pro(problem: Problem, weights: Array, random: np.random.Generator) -> Array:
-    sampled = pairs_at_the_top(problem.pool, problem.scores(weights), random)
-    return _from_pairs(problem, weights, sampled, logistic_weights)
+    return _from_pairs(problem, weights, random, logistic_weights)
 
 
 def rank(problem: Problem, weights: Array, random: np.random.Generator) -> Array:
-    sampled = sample_pairs(problem.pool, problem.sampler, random)
-    return _from_pairs(problem, weights, sampled, lambda pairs: hinge_weights(pairs, random))
+    return _from_pairs(problem, weights, random, lambda pairs: hinge_weights(pairs, random))
 
 
 def _from_pairs(
-    problem: Problem, weights: Array, sampled: Pairs, fit: Callable[[Array], Array]
+    problem: Problem, weights: Array, random: np.random.Generator, fit: Callable[[Array], Array]
 ) -> Array:
-    pairs, free, spread = standardised(problem, *sampled)
+    sampled = [sample_pairs(problem.pool, problem.sampler, random)]
+    if problem.sampler == "pairwise":
+        sampled.append(pairs_at_the_top(problem.pool, problem.scores(weights), random))
+    pairs, free, spread = standardised(problem, *np.hstack(sampled))
     if not free.any():
         return weights
     found = normalised(weights, problem.tunable)
