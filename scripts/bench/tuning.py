@@ -14,11 +14,7 @@ from scripts.bench.quality import SEEDS, bleu_of, mean_and_range
 from scripts.corpora import Corpus
 
 _METHODS = ("mert", "pro", "mira", "rank")
-_COMBINERS = {
-    "Linear, `mert`": {},
-    "Linear, `rank`": {"method": "rank"},
-    "Neural": {"combiner": "neural"},
-}
+_COMBINERS = {"Linear": {}, "Neural": {"combiner": "neural"}}
 
 
 def method_table(corpus: Corpus, bench: Bench, work: Path) -> str:

@@ -45,8 +45,7 @@ class Rounds:
     def linear(self, weights: Array, seed: int) -> tuple[list[Trial], Pool]:
         """Every round's trial, from `weights` on, and the merged lists."""
         settings, random = self.settings, np.random.default_rng(seed)
-        default = "rank" if settings.combiner == "neural" else "mert"
-        optimise = _OPTIMISERS[settings.method or default]
+        optimise = _OPTIMISERS[settings.method or "mert"]
         pool, trials = Pool(len(weights), self.tuning_set.objective), []
         with progress("Tuning", settings.rounds + 1) as advance:
             for number in range(settings.rounds + 1):

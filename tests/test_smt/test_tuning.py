@@ -108,7 +108,7 @@ def test_a_network_that_does_not_help_is_left_out(model, dev, caplog):
 @pytest.mark.parametrize("layout", ["dense", "grouped"])
 def test_a_network_that_helps_is_stored(spoilt, dev, monkeypatch, caplog, mode, layout):
     # The toy language is too easy for a network to add to good weights, so these stay bad.
-    monkeypatch.setitem(rounds._OPTIMISERS, "rank", lambda problem, weights, random: weights)
+    monkeypatch.setitem(rounds._OPTIMISERS, "mert", lambda problem, weights, random: weights)
     caplog.set_level(logging.INFO)
     result = smt.tune(spoilt, *dev, combiner="neural", mode=mode, layout=layout)
     assert (result.combiner, Model(spoilt).combiner_mode) == ("neural", mode)
