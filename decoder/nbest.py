@@ -1,10 +1,11 @@
 """The translations of a batch: as arrays for tuning, and as objects for people."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from decoder.features import Batch, Derivations
+from decoder.features import Batch, Derivations, Options
 from decoder.layout import Layout
 from decoder.ragged import Array
 from decoder.vocabulary import Text
@@ -18,6 +19,22 @@ class Phrase:
     stop: int  # One past the last source word.
     words: list[str]
     links: list[tuple[int, int]]  # Source and target positions, counted within the phrase.
+    copied: bool = False  # Whether it is an unknown word.
+
+
+def phrases_of(options: Options) -> list[Phrase]:
+    return [
+        Phrase(start, stop, words, list(zip(source_links, target_links, strict=True)), copied)
+        for start, stop, words, source_links, target_links, copied in zip(
+            options.start.tolist(),
+            options.stop.tolist(),
+            options.target.sentences(),
+            options.source_links.tolist(),
+            options.target_links.tolist(),
+            options.copied.tolist(),
+            strict=True,
+        )
+    ]
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,16 @@ class Hypothesis:
     total: float
     features: dict[str, list[float]]
     phrases: list[Phrase]
+
+    @property
+    def links(self) -> list[tuple[int, int]]:
+        """Source and target positions, counted within the sentences."""
+        starts = accumulate((len(phrase.words) for phrase in self.phrases), initial=0)
+        return sorted(
+            (phrase.start + i, start + j)
+            for phrase, start in zip(self.phrases, starts, strict=False)
+            for i, j in phrase.links
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,18 +79,7 @@ class NBestLists:
         )
 
     def hypotheses(self) -> list[list[Hypothesis]]:
-        options = self.batch.options
-        phrases = [
-            Phrase(start, stop, words, list(zip(source_links, target_links, strict=True)))
-            for start, stop, words, source_links, target_links in zip(
-                options.start.tolist(),
-                options.stop.tolist(),
-                options.target.sentences(),
-                options.source_links.tolist(),
-                options.target_links.tolist(),
-                strict=True,
-            )
-        ]
+        phrases = phrases_of(self.batch.options)
         lists: list[list[Hypothesis]] = [[] for _ in range(len(self.batch.source))]
         for sentence, words, total, features, steps in zip(
             self.derivations.sentence.tolist(),

@@ -33,6 +33,7 @@ class PluginSearch:
         combiner: StackCombiner | None,
     ) -> None:
         self._native, self._combiner = native, combiner
+        self._stacks = int(batch.source.ids.lengths.max())
         self._weights = {name: weights[name].astype(np.float32) for name in features}
         self._option_scores: dict[str, Array] = {}
         self._stateful: dict[str, StatefulFeature] = {}
@@ -67,16 +68,18 @@ class PluginSearch:
     def run(self, count: int) -> "_native.Results":
         if not self._stateful and not self._combiner:
             return self._native.search(count)
-        stack = 0
-        while len((proposals := self._native.propose())[0]):
-            self._native.commit(*self._score(*proposals))
-            stack += 1
+        for stack in range(1, self._stacks + 1):
+            self._native.commit(*self._score(stack, *self._native.propose()))
             if stack % _STACKS_BETWEEN_KEEPS == 0:
                 self._free_dead_states()
         return self._native.results(count)
 
-    def _score(self, parent_arcs: Array, options: Array, is_final: Array) -> tuple[Array, Array]:
+    def _score(
+        self, stack: int, parent_arcs: Array, options: Array, is_final: Array
+    ) -> tuple[Array, Array]:
         total = np.zeros(len(options), np.float32)
+        if not len(options):  # Forced terms of several words can leave a stack empty.
+            return total, total.astype(np.uint64)
         keys, scores = [np.empty((len(options), 0))], {}
         for name, feature in self._stateful.items():
             parents = self._handles[name].rows[parent_arcs]
@@ -89,7 +92,7 @@ class PluginSearch:
         if self._combiner:
             scores |= {name: own[options] for name, own in self._option_scores.items()}
             values = self._native.proposal_values()
-            total += self._combiner.extend(parent_arcs, options, values, scores)
+            total += self._combiner.extend(stack, parent_arcs, options, values, scores)
         return total, _native.hash_rows(
             np.concatenate(keys, axis=1, dtype=np.int64, casting="unsafe")
         )

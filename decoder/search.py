@@ -1,7 +1,7 @@
 """Translating tokenised sentences with a model."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from decoder.features import (
 from decoder.layout import Layout
 from decoder.lines import StrPath
 from decoder.model import Model
-from decoder.nbest import Hypothesis, NBestLists
+from decoder.nbest import Hypothesis, NBestLists, Phrase, phrases_of
 from decoder.plugin_search import PluginSearch
 from decoder.plugins import load_plugin
 from decoder.ragged import Array, Ragged
@@ -30,7 +30,8 @@ from decoder.replay import replay
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.stack_combiner import StackCombiner
 from decoder.standard_features import StandardFeatures, check_weight_count
-from decoder.vocabulary import Text
+from decoder.terms import Sentence
+from decoder.vocabulary import Text, Vocabulary
 
 MAX_SENTENCE_WORDS = 10_000
 
@@ -101,33 +102,54 @@ class Decoder:
             self._combiner = combiner
             self._stack_combiner = combiner if mode == "search" else None
 
-    def decode(self, sentences: Iterable[Sequence[str]], nbest: int = 1) -> list[list[Hypothesis]]:
+    def reserve(self, choose: Callable[[Vocabulary], list[int]]) -> None:
+        """The target words with the chosen ids may then appear only where a term has them."""
+        self._standard.reserved = choose(self._standard.table.target_vocabulary)
+        self.set_weights(self.layout.split(self._weights))
+
+    def options(self, sentence: Sentence) -> list[tuple[Phrase, float]]:
+        """What the search chooses from, with the standard features' score for each on its own."""
+        with self._lock:
+            native = self._native_batch([sentence])
+            options = _describe(native, np.arange(native.collect_options()))
+            return list(zip(phrases_of(options), native.option_scores().tolist(), strict=True))
+
+    def decode(
+        self, sentences: Iterable[Sequence[str] | Sentence], nbest: int = 1
+    ) -> list[list[Hypothesis]]:
         """Up to `nbest` distinct translations of each sentence, best first."""
         return [found for lists in self.batches(sentences, nbest) for found in lists.hypotheses()]
 
-    def batches(self, sentences: Iterable[Sequence[str]], nbest: int = 1) -> Iterator[NBestLists]:
+    def batches(
+        self, sentences: Iterable[Sequence[str] | Sentence], nbest: int = 1
+    ) -> Iterator[NBestLists]:
         """The same as arrays, for one run of consecutive sentences after another."""
         if nbest < 1:
             raise UserError(f"nbest must be at least 1, not {nbest}")
         budget = _BATCH_WORDS // max(1, nbest // 25)
         if self._in_search or self._stack_combiner:
             budget = min(budget, _PLUGIN_BATCH_HYPOTHESES // (self.settings.beam or 1000))
-        batch: list[Sequence[str]] = []
+        batch: list[Sentence] = []
         words = 0
-        for number, sentence in enumerate(sentences, 1):
-            check_lengths([sentence], first_line=number)
+        for number, given in enumerate(sentences, 1):
+            sentence = given if isinstance(given, Sentence) else Sentence(given)
+            check_lengths([sentence.words], first_line=number)
             batch.append(sentence)
-            words += len(sentence) + 1
+            words += len(sentence.words) + 1
             if words >= budget and len(batch) >= self._runtime.threads:
                 yield self._search(batch, nbest)
                 batch, words = [], 0
         if batch:
             yield self._search(batch, nbest)
 
-    def _search(self, sentences: list[Sequence[str]], nbest: int) -> NBestLists:
+    def _native_batch(self, sentences: list[Sentence]) -> _native.Batch:
+        words, terms = [s.words for s in sentences], [sorted(s.terms) for s in sentences]
+        return _native.Batch(self._engine, words, terms, self._runtime.threads)
+
+    def _search(self, sentences: list[Sentence], nbest: int) -> NBestLists:
         with self._lock:
-            native = _native.Batch(self._engine, sentences, self._runtime.threads)
-            source = Text.of(sentences)
+            native = self._native_batch(sentences)
+            source = Text.of(sentence.words for sentence in sentences)
             weights = {name: self._weights[at] for name, at in self.layout.columns.items()}
             # A list of fixed length is rescored, so the best translation does not depend on nbest.
             rescored = bool(self._replayed or self._combiner)

@@ -31,19 +31,22 @@ class StackCombiner:
         self._words = batch.source.ids.lengths[batch.options.sentence]
         self._features = Growing(np.zeros((len(batch.source), layout.size), np.float32))
         self._residuals = Growing(np.zeros(len(batch.source), np.float32))
-        self._covered = 0
 
     def extend(
-        self, parents: Array, options: Array, native_values: Array, scores: Mapping[str, Array]
+        self,
+        covered: int,
+        parents: Array,
+        options: Array,
+        native_values: Array,
+        scores: Mapping[str, Array],
     ) -> Array:
-        """By how much each step of the next stack changes the residual."""
-        self._covered += 1
+        """By how much each step into the stack of `covered` words changes the residual."""
         features = np.zeros((len(parents), self._layout.size), np.float32)
         self._standard.fill(features, native_values)
         for name, own in scores.items():
             features[:, self._layout.columns[name]] = own
         features += np.take(self._features.rows, parents, axis=0)
-        residuals = self._combiner.residual(features, self._words[options], self._covered)
+        residuals = self._combiner.residual(features, self._words[options], covered)
         self._features.append(features)
         self._residuals.append(residuals)
         changes: Array = residuals - self._residuals.rows[parents]

@@ -38,6 +38,7 @@ class StandardFeatures:
         self._used = self._columns >= 0
         self.columns = self._columns[self._used]
 
+        self.reserved: list[int] = []
         self.tunable = np.ones(layout.size, bool)
         if unknown_word := model.name_of("unknown_word"):
             self.tunable[layout.columns[unknown_word]] = False
@@ -52,6 +53,7 @@ class StandardFeatures:
             settings.distortion_limit,
             settings.table_limit,
             float(np.abs(weights[self.tunable]).sum()) or 1.0,
+            self.reserved,
         )
 
     def fill(self, features: Array, native_values: Array) -> None:

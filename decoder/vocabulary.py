@@ -29,6 +29,13 @@ class Vocabulary:
         text, offsets = self.spellings.values.tobytes(), self.spellings.offsets.tolist()
         return [text[start:stop].decode() for start, stop in pairwise(offsets)]
 
+    def containing(self, characters: bytes) -> dict[int, str]:
+        """By id, the words that hold one of these ASCII characters. The others are not decoded."""
+        values, offsets = self.spellings.values, self.spellings.offsets
+        hits = np.flatnonzero(np.isin(values, np.frombuffer(characters, np.uint8)))
+        ids = np.unique(np.searchsorted(offsets, hits, side="right") - 1)
+        return dict(zip(ids.tolist(), Vocabulary(self.spellings.take(ids)).words(), strict=True))
+
 
 @dataclass(frozen=True, eq=False)
 class Text:

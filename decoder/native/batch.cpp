@@ -7,7 +7,8 @@
 namespace smt {
 
 Batch::Batch(const System& system, TranslationCache& cache,
-             std::vector<std::vector<std::string>> sentences, int threads)
+             std::vector<std::vector<std::string>> sentences, std::vector<std::vector<Term>> terms,
+             int threads)
     : system_(system),
       cache_(cache),
       threads_(std::clamp<int>(sentences.size(), 1, threads)),
@@ -16,20 +17,29 @@ Batch::Batch(const System& system, TranslationCache& cache,
       workspaces_(threads_, Workspace(system)),
       arc_count_(sentences.size()) {
   cache.trim();
-  const Vocabulary& known = system.table.target_vocabulary;
   for (size_t at = 0; at < sentences.size(); ++at) {
-    sentences_[at].words = std::move(sentences[at]);
-    for (const auto& word : sentences_[at].words) {
-      const int32_t id = known.find(word);
-      sentences_[at].copy_ids.push_back(
-          id != Vocabulary::kMissing ? id : known.size() + unknown_words_.intern(word));
-    }
+    Sentence& sentence = sentences_[at];
+    sentence.words = std::move(sentences[at]);
+    sentence.copy_ids = target_ids(sentence.words);
+    sentence.terms = std::move(terms.at(at));
+    check_terms(sentence.terms, sentence.words.size());
+    for (Term& term : sentence.terms) term.ids = target_ids(term.words);
   }
   // Long sentences go first, so that no thread is left alone with one at the end.
   std::iota(longest_first_.begin(), longest_first_.end(), 0);
   std::stable_sort(longest_first_.begin(), longest_first_.end(), [&](size_t a, size_t b) {
     return sentences_[a].words.size() > sentences_[b].words.size();
   });
+}
+
+std::vector<int32_t> Batch::target_ids(const std::vector<std::string>& words) {
+  const Vocabulary& known = system_.table.target_vocabulary;
+  std::vector<int32_t> ids;
+  for (const auto& word : words) {
+    const int32_t id = known.find(word);
+    ids.push_back(id != Vocabulary::kMissing ? id : known.size() + unknown_words_.intern(word));
+  }
+  return ids;
 }
 
 template <class Work>
@@ -41,7 +51,7 @@ void Batch::for_each_sentence(Work work) {
 
 void Batch::collect(Sentence& sentence) {
   if (sentence.options) return;
-  sentence.options.emplace(system_, cache_, sentence.words);
+  sentence.options.emplace(system_, cache_, sentence.words, sentence.terms);
   sentence.choices.reserve(sentence.options->all().size());
   for (const Option& option : sentence.options->all())
     sentence.choices.push_back({option.span, option.entry});
@@ -76,6 +86,13 @@ size_t Batch::collect_options() {
   for_each_sentence([&](Sentence& sentence, Workspace&) { collect(sentence); });
   number_options();
   return option_count_;
+}
+
+std::vector<float> Batch::option_scores() const {
+  std::vector<float> scores;
+  for (const Sentence& sentence : sentences_)
+    for (const Option& option : sentence.options.value().all()) scores.push_back(option.isolated);
+  return scores;
 }
 
 void Batch::add_plugin_scores(View<float> exact, View<float> estimates) {
@@ -143,13 +160,18 @@ std::vector<int64_t> Batch::live_arcs() const {
 }
 
 Results Batch::results(size_t count) {
-  for_each_sentence([&](Sentence& sentence, Workspace&) { finish(sentence, count); });
+  for_each_sentence([&](Sentence& sentence, Workspace&) {
+    start_search(sentence);  // An empty sentence may have seen no proposals.
+    finish(sentence, count);
+  });
   return gather();
 }
 
 View<int32_t> Batch::target_of(const Sentence& sentence, Span span, int64_t entry) const {
   if (entry == Translation::kCopied) return {&sentence.copy_ids[span.start], 1};
-  return system_.table.targets[entry];
+  if (entry >= 0) return system_.table.targets[entry];
+  const auto& ids = sentence.terms[Translation::term_of_entry(entry)].ids;
+  return {ids.data(), ids.size()};
 }
 
 void Batch::finish(Sentence& sentence, size_t count) {
@@ -203,19 +225,23 @@ OptionArrays Batch::describe(View<int64_t> options) {
     arrays.start.push_back(span.start);
     arrays.stop.push_back(span.stop);
     arrays.copied.push_back(entry == Translation::kCopied);
-    for (int32_t word : target_of(sentences_[at], span, entry)) {
+    const auto target = target_of(sentences_[at], span, entry);
+    for (int32_t word : target) {
       const uint32_t id = batch_word_ids_.insert(word, batch_words_.size());
       if (id == batch_words_.size()) batch_words_.push_back(word);
       arrays.target.values.push_back(id);
     }
-    static constexpr uint8_t kCopyLink[] = {0, 0};
-    const PhraseTable& table = system_.table;
-    const auto links = entry == Translation::kCopied
-                           ? View<uint8_t>{kCopyLink, 2}
-                           : table.link_patterns[table.link_pattern[entry]];
-    for (size_t link = 0; link < links.size; link += 2) {
-      arrays.source_links.values.push_back(links[link]);
-      arrays.target_links.values.push_back(links[link + 1]);
+    auto link = [&](size_t source, size_t target) {
+      arrays.source_links.values.push_back(source);
+      arrays.target_links.values.push_back(target);
+    };
+    if (entry >= 0) {
+      const auto links = system_.table.link_patterns[system_.table.link_pattern[entry]];
+      for (size_t next = 0; next < links.size; next += 2) link(links[next], links[next + 1]);
+    } else {
+      const size_t steps = std::max<size_t>(span.length(), target.size);
+      for (size_t step = 0; step < steps; ++step)
+        link(step * span.length() / steps, step * target.size / steps);
     }
     for (auto* rows : {&arrays.target, &arrays.source_links, &arrays.target_links}) rows->end_row();
   }

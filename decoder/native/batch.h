@@ -32,14 +32,16 @@ struct Results {
 class Batch {
  public:
   Batch(const System& system, TranslationCache& cache,
-        std::vector<std::vector<std::string>> sentences, int threads);
+        std::vector<std::vector<std::string>> sentences, std::vector<std::vector<Term>> terms,
+        int threads);
 
   // Without plugins: the whole search. Returns the `count` best translations of each sentence.
   Results search(size_t count);
 
   // With plugins: collect_options(), add_plugin_scores(), then either search(), or propose() and
-  // commit() in turn until nothing is proposed, and results().
+  // commit() in turn for each word of the longest sentence, and results().
   size_t collect_options();
+  std::vector<float> option_scores() const;  // Weighted, and out of context.
   void add_plugin_scores(View<float> exact, View<float> estimates);
   Proposals propose();
   std::vector<float> proposal_values();  // The standard features of each one's last step.
@@ -59,6 +61,7 @@ class Batch {
   struct Sentence {
     std::vector<std::string> words;
     std::vector<int32_t> copy_ids;  // The target id of each word, were it copied.
+    std::vector<Term> terms;
     std::optional<SentenceOptions> options;
     std::vector<Choice> choices;
     std::optional<Search> search;
@@ -69,6 +72,7 @@ class Batch {
 
   template <class Work>
   void for_each_sentence(Work work);
+  std::vector<int32_t> target_ids(const std::vector<std::string>& words);
   void collect(Sentence& sentence);
   void start_search(Sentence& sentence);
   void finish(Sentence& sentence, size_t count);

@@ -31,7 +31,7 @@ NgramModel ngram_model_of(const py::handle& lm) {
 }
 
 System system_of(const py::object& table, const py::tuple& lms, std::vector<float> weights,
-                 SearchSettings settings) {
+                 SearchSettings settings, const std::vector<size_t>& reserved) {
   const PhraseTable phrases = phrase_table_of(table);
   System system{phrases, {}, {}, Columns(phrases, lms.size()), std::move(weights), settings};
   if (system.weights.size() != system.columns.count)
@@ -40,7 +40,21 @@ System system_of(const py::object& table, const py::tuple& lms, std::vector<floa
   system.reordering = reordering_model_of(table.attr("reordering_model"));
   if (settings.distortion_limit < 0 || settings.distortion_limit > Coverage::kWindow)
     system.settings.distortion_limit = Coverage::kWindow;
+  if (!reserved.empty()) system.reserved.resize(phrases.target_vocabulary.size());
+  for (const size_t word : reserved) system.reserved.at(word) = true;
   return system;
+}
+
+using TermRows = std::vector<std::tuple<int32_t, int32_t, std::vector<std::string>, int>>;
+
+std::vector<std::vector<Term>> terms_of(const std::vector<TermRows>& sentences) {
+  std::vector<std::vector<Term>> terms;
+  for (const TermRows& rows : sentences) {
+    auto& own = terms.emplace_back();
+    for (const auto& [start, stop, words, demand] : rows)
+      own.push_back({{start, stop}, words, static_cast<Demand>(demand)});
+  }
+  return terms;
 }
 
 struct Engine {
@@ -81,23 +95,25 @@ void bind_search(py::module_& module) {
   py::class_<Engine>(module, "Engine")
       .def(py::init([](const py::object& table, const py::tuple& lms, std::vector<float> weights,
                        size_t beam, size_t proposals, int32_t distortion_limit, size_t table_limit,
-                       float score_scale) {
-             return new Engine{
-                 system_of(table, lms, std::move(weights),
-                           {beam, proposals, distortion_limit, table_limit, score_scale})};
+                       float score_scale, const std::vector<size_t>& reserved) {
+             return new Engine{system_of(
+                 table, lms, std::move(weights),
+                 {beam, proposals, distortion_limit, table_limit, score_scale}, reserved)};
            }),
            py::keep_alive<1, 2>(), py::keep_alive<1, 3>());
   py::class_<Batch>(module, "Batch")
-      .def(py::init(
-               [](Engine& engine, std::vector<std::vector<std::string>> sentences, int threads) {
-                 return new Batch(engine.system, engine.cache, std::move(sentences), threads);
-               }),
+      .def(py::init([](Engine& engine, std::vector<std::vector<std::string>> sentences,
+                       const std::vector<TermRows>& terms, int threads) {
+             return new Batch(engine.system, engine.cache, std::move(sentences), terms_of(terms),
+                              threads);
+           }),
            py::keep_alive<1, 2>())
       .def("search",
            [](Batch& batch, size_t count) {
              return to_tuple(without_gil([&] { return batch.search(count); }));
            })
       .def("collect_options", &Batch::collect_options, Released())
+      .def("option_scores", [](const Batch& batch) { return to_array(batch.option_scores()); })
       .def("add_plugin_scores",
            [](Batch& batch, const py::array& exact, const py::array& estimates) {
              batch.add_plugin_scores(view<float>(exact), view<float>(estimates));

@@ -9,6 +9,7 @@ namespace smt {
 struct Span {
   int32_t start = 0, stop = 0;
   int32_t length() const { return stop - start; }
+  bool operator==(Span other) const { return start == other.start && stop == other.stop; }
 };
 
 // Everything before the first gap is covered, and the distortion limit keeps the rest near it, so

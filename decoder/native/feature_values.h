@@ -14,13 +14,12 @@ void add_step_values(const System& system, const Option* previous, const Option&
   const PhraseTable& table = system.table;
   const Columns& columns = system.columns;
   auto add_reordering = [&](const Option* of, int column) {
-    if (of && of->entry != Translation::kCopied && column >= 0)
+    if (of && of->in_table() && column >= 0)
       values[columns.reordering + column] +=
           table.reordering[of->entry * table.reordering_count + column];
   };
-  if (option.entry == Translation::kCopied)
-    values[columns.unknown_word] += kUnknownWordScore;
-  else
+  if (option.entry == Translation::kCopied) values[columns.unknown_word] += kUnknownWordScore;
+  if (option.in_table())
     for (size_t score = 0; score < table.score_count; ++score)
       values[score] += table.scores[option.entry * table.score_count + score];
   add_reordering(&option, system.reordering.backward_column[backward]);

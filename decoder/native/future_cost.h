@@ -36,8 +36,9 @@ class FutureCost {
               phrase->monotone + (end == stop ? 0 : inner_[inner_index({stop, end})]));
     }
     for (int32_t at = 0; at <= length_; ++at) {
-      enter_[at] = at == length_ ? 0 : std::min(enter_[at] - suffix_[at], 0.0f);
-      leave_[at] = at == 0 ? 0 : std::min(leave_[at] - prefix[at], 0.0f);
+      const bool within_term = suffix_[at] == kImpossible;
+      enter_[at] = at == length_ || within_term ? 0 : std::min(enter_[at] - suffix_[at], 0.0f);
+      leave_[at] = at == 0 || within_term ? 0 : std::min(leave_[at] - prefix[at], 0.0f);
     }
   }
 

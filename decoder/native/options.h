@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 
+#include "terms.h"
 #include "translations.h"
 
 namespace smt {
@@ -29,31 +30,39 @@ struct OptionRange {
 
 class SentenceOptions {
  public:
+  // `terms` are in order of their start, and must outlive this.
   SentenceOptions(const System& system, TranslationCache& cache,
-                  const std::vector<std::string>& words)
-      : length_(words.size()), ranges_(words.size() * kLongestSourcePhrase) {
-    std::vector<int32_t> ids;
-    for (const auto& word : words) ids.push_back(system.table.source_vocabulary.find(word));
-    std::vector<std::pair<Span, const Translations*>> found;
-    for (int32_t start = 0; start < length_; ++start) {
-      PhraseTable::Prefix prefix;
-      for (int32_t stop = start + 1; stop <= std::min(length_, start + kLongestSourcePhrase);
-           ++stop) {
-        prefix = system.table.extend(prefix, ids[stop - 1]);
-        if (system.table.is_phrase(prefix))
-          found.emplace_back(Span{start, stop}, &cache.of_phrase(prefix.begin));
-        else if (stop == start + 1)
-          found.emplace_back(Span{start, stop},
-                             copies_.emplace_back(cache.copy_of(words[start])).get());
-        if (prefix.empty()) break;
-      }
-    }
-    size_t count = 0;
-    for (const auto& phrase : found) count += phrase.second->list.size();
+                  const std::vector<std::string>& words, const std::vector<Term>& terms)
+      : system_(system), length_(words.size()), constraints_(terms, length_) {
+    int32_t longest = kLongestSourcePhrase;
+    for (const Term& term : terms) longest = std::max(longest, term.span.length());
+    ranges_.resize(words.size() * longest);
+    const std::vector<Found> found = look_up(cache, words);
+    size_t count = terms.size();
+    for (const Found& phrase : found) count += phrase.translations->list.size();
     options_.reserve(count);
-    for (const auto& [span, translations] : found) add(span, *translations);
+    auto phrase = found.begin();
+    auto first_term = terms.begin();
+    for (int32_t start = 0; start < length_; ++start) {
+      const auto last_term = std::find_if(
+          first_term, terms.end(), [&](const Term& term) { return term.span.start > start; });
+      for (int32_t stop = start + 1; stop <= std::min(length_, start + longest); ++stop) {
+        const Span span{start, stop};
+        OptionRange& range = ranges_[range_index(span)];
+        range.begin = options_.size();
+        if (phrase != found.end() && phrase->span == span) add_permitted(*phrase++);
+        for (auto term = first_term; term != last_term; ++term)
+          if (term->span == span) add_term(cache, *term, term - terms.begin(), range.begin);
+        if (stop == start + 1 && range.begin == options_.size() && !constraints_.forced_at(start))
+          add_own(span, cache.outside_table({&words[start], 1}, Translation::kCopied));
+        range.end = options_.size();
+        if (!range.empty()) longest_span_ = std::max(longest_span_, span.length());
+      }
+      first_term = last_term;
+    }
   }
 
+  const Constraints& constraints() const { return constraints_; }
   int32_t length() const { return length_; }
   int32_t longest_span() const { return longest_span_; }
   const std::vector<Option>& all() const { return options_; }
@@ -95,21 +104,71 @@ class SentenceOptions {
   }
 
  private:
+  struct Found {
+    Span span;
+    const Translations* translations;
+  };
+
   size_t range_index(Span span) const { return (span.length() - 1) * length_ + span.start; }
 
-  void add(Span span, const Translations& translations) {
-    OptionRange& range = ranges_[range_index(span)];
-    range.begin = options_.size();
-    for (const Translation& translation : translations.list)
-      options_.push_back({translation, span, static_cast<uint32_t>(options_.size())});
-    range.end = options_.size();
-    longest_span_ = std::max(longest_span_, span.length());
+  // In order of start, and then of stop.
+  std::vector<Found> look_up(TranslationCache& cache, const std::vector<std::string>& words) const {
+    const PhraseTable& table = system_.table;
+    std::vector<int32_t> ids;
+    for (const auto& word : words) ids.push_back(table.source_vocabulary.find(word));
+    std::vector<Found> found;
+    for (int32_t start = 0; start < length_; ++start) {
+      PhraseTable::Prefix prefix;
+      for (int32_t stop = start + 1; stop <= std::min(length_, start + kLongestSourcePhrase);
+           ++stop) {
+        prefix = table.extend(prefix, ids[stop - 1]);
+        if (prefix.empty()) break;
+        if (table.is_phrase(prefix))
+          found.push_back({{start, stop}, &cache.of_phrase(prefix.begin)});
+      }
+    }
+    return found;
   }
 
+  void add(Span span, const Translation& translation) {
+    options_.push_back({translation, span, static_cast<uint32_t>(options_.size())});
+  }
+
+  void add_own(Span span, std::unique_ptr<Translations> translations) {
+    add(span, own_.emplace_back(std::move(translations))->list.front());
+  }
+
+  void add_permitted(const Found& phrase) {
+    for (const Translation& translation : phrase.translations->list)
+      if (constraints_.empty()
+              ? translation.reserved == 0
+              : constraints_.permits(phrase.span, system_.table.targets[translation.entry],
+                                     system_.reserved))
+        add(phrase.span, translation);
+  }
+
+  // A forced term gives way to the same phrase in the table, whose scores say how it moves.
+  void add_term(TranslationCache& cache, const Term& term, size_t number, size_t first_option) {
+    auto is_same = [&](const Option& option) {
+      if (!option.in_table()) return false;
+      const auto target = system_.table.targets[option.entry];
+      return std::equal(target.begin(), target.end(), term.ids.begin(), term.ids.end());
+    };
+    const bool wanted =
+        term.demand == Demand::kOffered
+            ? constraints_.permits(term.span, {term.ids.data(), term.ids.size()}, system_.reserved)
+            : std::none_of(options_.begin() + first_option, options_.end(), is_same);
+    if (wanted)
+      add_own(term.span, cache.outside_table({term.words.data(), term.words.size()},
+                                             Translation::entry_of_term(number)));
+  }
+
+  const System& system_;
   int32_t length_, longest_span_ = 1;
+  Constraints constraints_;
   std::vector<OptionRange> ranges_;
   std::vector<Option> options_;
-  std::vector<std::unique_ptr<Translations>> copies_;
+  std::vector<std::unique_ptr<Translations>> own_;
 };
 
 }  // namespace smt

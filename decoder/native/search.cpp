@@ -125,7 +125,9 @@ void Search::lay_out_grids(Workspace& work) {
       for (int32_t start = std::max(gap, from.last.stop - limit); start <= last_start; ++start) {
         const Span span{start, start + length};
         const OptionRange options = options_.of(span);
-        if (!options.empty() && !from.coverage.overlaps(span)) add_grid(work, group, span, options);
+        if (!options.empty() && !from.coverage.overlaps(span) &&
+            options_.constraints().is_due(from.coverage, span))
+          add_grid(work, group, span, options);
       }
     }
   }
@@ -217,6 +219,7 @@ void Search::sift_visits(Workspace& work, float hopeless) {
 template <class Accept>
 void Search::explore(Workspace& work, size_t capacity, Accept accept) {
   lay_out_grids(work);
+  if (work.grids.empty()) return;  // Every hypothesis must take a longer term.
   queue_corners(work);
   arrivals_.clear();
   const Reach reach(system_, capacity);

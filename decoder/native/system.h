@@ -40,6 +40,7 @@ struct System {
   Columns columns;
   std::vector<float> weights;
   SearchSettings settings;
+  std::vector<bool> reserved{};  // By target word, or empty: those that only a term may bring in.
 
   float lm_weight(size_t lm) const { return weights[columns.lms + lm] * kLn10; }
   float distortion_weight() const { return weights[columns.distortion]; }

@@ -25,9 +25,14 @@ struct Translation {
   ByOrientation backward{}, forward{};  // Weighted.
   float fixed = 0;                      // Weighted phrase scores and penalties.
   float isolated = 0;                   // `fixed` plus the weighted LM scores of the phrase alone.
-  int64_t entry = kCopied;
-  const LmWord* lm_words = nullptr;  // `length` words for the first LM, then for the next.
+  int64_t entry = kCopied;              // Below kCopied, the sentence's terms count downwards.
+  const LmWord* lm_words = nullptr;     // `length` words for the first LM, then for the next.
   uint32_t length = 0;
+  uint32_t reserved = 0;  // How many of its words are.
+
+  bool in_table() const { return entry >= 0; }
+  static int64_t entry_of_term(size_t term) { return kCopied - 1 - static_cast<int64_t>(term); }
+  static size_t term_of_entry(int64_t entry) { return kCopied - 1 - entry; }
 };
 
 struct Translations {
@@ -52,18 +57,22 @@ class TranslationCache {
     return *cached_.emplace(phrase, std::move(made)).first->second;
   }
 
-  std::unique_ptr<Translations> copy_of(std::string_view word) const {
+  // A copied word or a term, which has no phrase or reordering scores.
+  std::unique_ptr<Translations> outside_table(View<std::string> words, int64_t entry) const {
     auto made = std::make_unique<Translations>();
-    Translation copy;
-    copy.length = 1;
-    copy.fixed = penalties(1) + kUnknownWordScore * system_.weights[system_.columns.unknown_word];
-    copy.isolated = copy.fixed;
+    Translation& translation = made->list.emplace_back();
+    translation.entry = entry;
+    translation.length = words.size;
+    translation.fixed = penalties(words.size);
+    if (entry == Translation::kCopied)
+      translation.fixed += kUnknownWordScore * system_.weights[system_.columns.unknown_word];
+    translation.isolated = translation.fixed;
     for (size_t lm = 0; lm < system_.lms.size(); ++lm) {
-      made->lm_words.push_back({system_.lms[lm].word_id(word), 0, 0});
-      copy.isolated += score_alone(lm, &made->lm_words.back(), 1);
+      for (const auto& word : words)
+        made->lm_words.push_back({system_.lms[lm].word_id(word), 0, 0});
+      translation.isolated += score_alone(lm, &made->lm_words[lm * words.size], words.size);
     }
-    copy.lm_words = made->lm_words.data();
-    made->list.push_back(copy);
+    translation.lm_words = made->lm_words.data();
     return made;
   }
 
@@ -111,6 +120,8 @@ class TranslationCache {
     Translation translation;
     translation.entry = entry;
     translation.length = target.size;
+    if (!system_.reserved.empty())
+      for (int32_t word : target) translation.reserved += system_.reserved[word];
     translation.fixed = penalties(target.size);
     for (size_t score = 0; score < table.score_count; ++score)
       translation.fixed += system_.weights[score] * table.scores[entry * table.score_count + score];

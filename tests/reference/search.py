@@ -12,7 +12,7 @@ class Step:
     stop: int
     words: tuple
     links: tuple
-    scores: tuple | None = None  # None for an unknown word.
+    scores: tuple | None = None  # None for an unknown word, and empty for a term.
     reordering: tuple | None = None
 
 
@@ -27,8 +27,8 @@ def options(system, source):
     return found
 
 
-def derivations(system, source):
-    candidates, limit = options(system, source), system.distortion_limit
+def derivations(system, source, candidates=None):
+    candidates, limit = candidates or options(system, source), system.distortion_limit
 
     def extend(steps, covered):
         gaps = [at for at in range(len(source)) if at not in covered]
@@ -94,7 +94,7 @@ def features(system, source, steps, plugins=()):
         "Distortion0": [-sum(abs(step.start - stops[at]) for at, step in enumerate(steps))],
         "WordPenalty0": [-len(words)],
         "PhrasePenalty0": [len(steps)],
-        "UnknownWordPenalty0": [-100 * (len(steps) - len(known))],
+        "UnknownWordPenalty0": [-100 * sum(step.scores is None for step in steps)],
     }
     if system.reordering:
         values["LexicalReordering0"] = _reordering(system.reordering, steps)

@@ -111,6 +111,12 @@ def random_system(
     return system
 
 
+def add_plugin(folder, name, mode=None):
+    (folder / name).mkdir()
+    smt.SubModel(type=name, weights=[0.3]).save(folder / name / "submodel.yaml")
+    smt.add(folder / "model", folder / name, mode=mode)
+
+
 def assert_replays(system, source, hypotheses, weights, plugins=()):
     """Scoring each derivation from scratch gives the reported features and total."""
     options = {(step.start, step.stop, step.words): step for step in search.options(system, source)}

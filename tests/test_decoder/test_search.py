@@ -3,6 +3,7 @@ import random
 import pytest
 from support.plugins import FEATURES
 from support.random_system import (
+    add_plugin,
     assert_finds_the_best,
     assert_replays,
     random_sentence,
@@ -27,12 +28,6 @@ REORDERINGS = [
 def sentences(seed, lengths):
     rng = random.Random(seed)
     return [random_sentence(rng, length) for length in lengths]
-
-
-def add_plugin(folder, name, mode=None):
-    (folder / name).mkdir()
-    smt.SubModel(type=name, weights=[0.3]).save(folder / name / "submodel.yaml")
-    smt.add(folder / "model", folder / name, mode=mode)
 
 
 @pytest.mark.parametrize("reordering", REORDERINGS)
