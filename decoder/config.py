@@ -21,7 +21,8 @@ NGRAM_TYPE = "ngram"
 
 FeatureName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
 Mode = Literal["search", "rescore"]
-Tokenizer = Literal["none", "words"]
+Tokenizer = Literal["none", "words", "characters", "sentencepiece"]
+Protection = Literal["all", "markup", "none"]
 
 
 class Languages(Settings):
@@ -32,6 +33,13 @@ class Languages(Settings):
 class TextSettings(Settings):
     tokenizer: Tokenizer = "none"
     path: str | None = None
+    protect: Protection | None = None
+
+    @property
+    def protection(self) -> Protection:
+        """Tokens that are given stay as Moses has them, and a normaliser may respell digits."""
+        by_tokenizer: dict[str, Protection] = {"none": "none", "characters": "markup"}
+        return self.protect or by_tokenizer.get(self.tokenizer, "all")
 
 
 class FeatureEntry(Settings):

@@ -64,21 +64,26 @@ class LineDecoder:
         return unicodedata.normalize("NFC", block.replace("\r\n", "\n"))
 
 
-def read_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
-    """Blocks of whole lines from a file or pipe, compressed or not."""
+def read_bytes(path: StrPath) -> Iterator[bytes]:
+    """The contents of a file or pipe, compressed or not, piece by piece."""
     from xopen import xopen
 
-    decoder = LineDecoder(str(path), encoding)
     try:
         with Path(path).open("rb") as raw, xopen(raw, "rb", threads=0) as stream:
             while data := stream.read(_BLOCK_BYTES):
-                yield decoder.feed(data)
+                yield data
     except FileNotFoundError:
         raise UserError(f"{path}: no such file; check the path") from None
     except (EOFError, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"{path}: cut short or damaged ({error}); get a whole copy") from None
     except OSError as error:
         raise UserError(f"{path}: cannot be read ({error.strerror or error})") from None
+
+
+def read_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+    """Blocks of whole lines."""
+    decoder = LineDecoder(str(path), encoding)
+    yield from map(decoder.feed, read_bytes(path))
     yield decoder.feed(b"")
 
 

@@ -36,7 +36,9 @@ class Settings(BaseModel):
             # A misspelt key also shows up as a missing one, and is the better thing to report.
             problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         location = problem["loc"]
-        key = ".".join(map(str, location))
+        key = ".".join(step for step in location if isinstance(step, str)) or ".".join(
+            map(str, location)
+        )
         if problem["type"] == "extra_forbidden":
             text = (
                 f"unknown key '{key}'; {suggest(str(location[-1]), _keys_at(cls, location[:-1]))}"
@@ -113,6 +115,8 @@ class YamlFile:
         """The file and line of a key, or of the nearest enclosing key that is there."""
         node, line = self._root, 0
         for step in location:
+            if step == 0 and not isinstance(node, yaml.SequenceNode):
+                continue  # One item may stand for a list of one.
             if isinstance(node, yaml.MappingNode):
                 children = [(key, value) for key, value in node.value if key.value == str(step)]
             elif isinstance(node, yaml.SequenceNode):

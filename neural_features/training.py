@@ -107,6 +107,7 @@ def fit(
             "Epoch %d: held-out loss %.3f, %s examples/s", epoch + 1, held_out_loss, f"{speed:,.0f}"
         )
     network.cpu().eval().load_state_dict(checkpoint.best_weights)
+    job.losses.extend(checkpoint.losses)
     return min(checkpoint.losses)
 
 

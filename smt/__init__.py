@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from smt.alignment.protocol import Aligner, Predictions
     from smt.alignment.word_aligner import WordAligner
     from smt.evaluation import evaluate
+    from smt.explanation import Explanation
     from smt.extraction.extracting import extract
     from smt.jobs import TrainingJob
     from smt.links import Links
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
     from smt.moses.exporting import export_moses
     from smt.moses.importing import import_moses
     from smt.pipeline.running import run
+    from smt.pipeline.starting import init
     from smt.progress_bars import progress
+    from smt.server.serving import serve
     from smt.submodels import SubModel, add
     from smt.text.preparing import prepare
     from smt.training import Trainer, train
@@ -37,6 +40,7 @@ _MODULES = {
     "smt.alignment.protocol": ["Aligner", "Predictions"],
     "smt.alignment.word_aligner": ["WordAligner"],
     "smt.evaluation": ["evaluate"],
+    "smt.explanation": ["Explanation"],
     "smt.extraction.extracting": ["extract"],
     "smt.jobs": ["TrainingJob"],
     "smt.links": ["Links"],
@@ -44,7 +48,9 @@ _MODULES = {
     "smt.moses.exporting": ["export_moses"],
     "smt.moses.importing": ["import_moses"],
     "smt.pipeline.running": ["run"],
+    "smt.pipeline.starting": ["init"],
     "smt.progress_bars": ["progress"],
+    "smt.server.serving": ["serve"],
     "smt.submodels": ["SubModel", "add"],
     "smt.text.preparing": ["prepare"],
     "smt.training": ["Trainer", "train"],
@@ -56,6 +62,7 @@ __all__ = [
     "Aligner",
     "Alignment",
     "Alignments",
+    "Explanation",
     "Links",
     "Predictions",
     "SubModel",
@@ -73,9 +80,11 @@ __all__ = [
     "export_moses",
     "extract",
     "import_moses",
+    "init",
     "prepare",
     "progress",
     "run",
+    "serve",
     "train",
     "train_lm",
     "tune",

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 
@@ -66,10 +66,8 @@ def text_of(lines: Sequence[str]) -> Text:
     return Text.of(map(str.split, lines))
 
 
-def usable_pairs(
-    source_lengths: Array, target_lengths: Array, max_words: int = MAX_TRAINING_WORDS
-) -> Array:
-    """The indices of the pairs to train on. The others are counted in the log."""
+def unfit_pairs(source_lengths: Array, target_lengths: Array, max_words: int) -> dict[str, Array]:
+    """By reason, the indices of the pairs not to train on. Each counts under its first fault."""
     shorter = np.minimum(source_lengths, target_lengths)
     longer = np.maximum(source_lengths, target_lengths)
     faults = {
@@ -78,18 +76,25 @@ def usable_pairs(
         f"with one side over {MAX_LENGTH_RATIO} times the other": longer
         > MAX_LENGTH_RATIO * shorter,
     }
-    usable = np.ones(len(shorter), bool)
-    reasons = []
-    for fault, has_it in faults.items():
-        if count := np.count_nonzero(usable & has_it):
-            reasons.append(f"{count:,} {fault}")
-        usable &= ~has_it
+    first = np.select(list(faults.values()), range(len(faults)), -1)
+    return {reason: np.flatnonzero(first == at) for at, reason in enumerate(faults) if at in first}
+
+
+def describe_counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.items()) or "it is empty"
+
+
+def usable_pairs(source_lengths: Array, target_lengths: Array) -> Array:
+    """The indices of the pairs to train on. The others are counted in the log."""
+    unfit = unfit_pairs(source_lengths, target_lengths, MAX_TRAINING_WORDS)
+    usable = np.ones(len(source_lengths), bool)
+    for indices in unfit.values():
+        usable[indices] = False
+    reasons = describe_counts({reason: len(indices) for reason, indices in unfit.items()})
     if not usable.any():
-        raise UserError(
-            f"the corpus has no pair to train on: {', '.join(reasons) or 'it is empty'}"
-        )
-    if reasons:
-        logger.warning("Left out of %s pairs: %s", f"{len(usable):,}", ", ".join(reasons))
+        raise UserError(f"the corpus has no pair to train on: {reasons}")
+    if unfit:
+        logger.warning("Left out of %s pairs: %s", f"{len(usable):,}", reasons)
     return np.flatnonzero(usable)
 
 

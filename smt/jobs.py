@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from decoder.atomic import remove
@@ -22,6 +22,7 @@ class TrainingJob:
     folder: Path  # Empty; the trainer writes its files here.
     checkpoints: Path  # A folder that a rerun with the same data and options finds again.
     runtime: Runtime
+    losses: list[float] = field(default_factory=list)  # Held-out, by epoch; for the report.
 
 
 def checkpoints_beside(

@@ -31,6 +31,7 @@ class SubModel(Settings):
     name: FeatureName | None = None
     mode: Mode | None = None
     options: dict[str, Any] | None = None  # Handed to the feature when it is loaded.
+    losses: list[float] | None = None  # Those of its job.
 
 
 def add(

@@ -60,8 +60,10 @@ def train(
     ):
         folder = Path(output or Path(scratch, kind))
         with writing_folder(folder, DESCRIPTION_FILE) as draft:
-            made = trainer.train(TrainingJob(*data, draft, checkpoints, runtime), chosen)
-            made.changed(name=name or made.name or kind, mode=mode).save(draft / DESCRIPTION_FILE)
+            job = TrainingJob(*data, draft, checkpoints, runtime)
+            made, losses = trainer.train(job, chosen), [round(loss, 4) for loss in job.losses]
+            made = made.changed(name=name or made.name or kind, mode=mode, losses=losses or None)
+            made.save(draft / DESCRIPTION_FILE)
         if receiver:
             join(receiver, folder)
 

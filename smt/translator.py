@@ -1,30 +1,39 @@
 """Translating lines of text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from os import PathLike
 
 from decoder.lines import StrPath
 from decoder.nbest import Hypothesis
 from decoder.runtime import Device
 from decoder.search import Decoder, check_lengths
-from smt.text.processing import TextProcessor
+from smt.explanation import Explanation, explanation_of
+from smt.glossary import Glossary
+from smt.source_lines import LineReader, SourceLine
+
+Terms = StrPath | Iterable[Sequence[str]]
 
 
 @dataclass(frozen=True)
 class Translation(Hypothesis):
     text: str
+    source: Sequence[str]  # The tokens that its phrases and links count.
 
 
 class Translator:
     """Takes and gives text in the form that the model was trained on: raw, or tokenised.
 
-    Arguments left at None take their value from `model.yaml`.
+    Arguments left at None take their value from `model.yaml`. `glossary` is a file in `encoding`,
+    or rows of source, target and perhaps "force" or "offer".
     """
 
     def __init__(
         self,
         model: StrPath,
         *,
+        glossary: Terms = (),
+        encoding: str = "utf-8",
         beam: int | None = None,
         distortion_limit: int | None = None,
         threads: int | None = None,
@@ -33,31 +42,54 @@ class Translator:
         self._decoder = Decoder(
             model, beam=beam, distortion_limit=distortion_limit, threads=threads, device=device
         )
-        self._text = TextProcessor.of_model(self._decoder.model)
+        self._reader = LineReader(self._decoder)
+        self.languages = self._decoder.model.config.languages
+        if isinstance(glossary, str | PathLike):
+            self._glossary = Glossary.read(glossary, self.languages, encoding)
+        else:
+            self._glossary = Glossary.of(glossary)
 
     def translate(self, lines: Iterable[str]) -> list[str]:
         """A translation for each line."""
-        lines, sentences = self._split(lines)
-        batches = self._decoder.batches(sentences)
-        outputs = (words for lists in batches for words in lists.target().sentences())
-        return list(map(self._text.target.join, outputs, lines))
+        return self.translate_read(self.read(lines))
 
     def nbest(self, lines: Iterable[str], count: int) -> list[list[Translation]]:
         """For each line, up to `count` distinct translations, best first, with their scores."""
-        lines, sentences = self._split(lines)
-        lists = []
-        for line, hypotheses in zip(lines, self._decoder.decode(sentences, count), strict=True):
-            by_text: dict[str, Translation] = {}
-            for hypothesis in hypotheses:
-                text = self._text.target.join(hypothesis.words, line)
-                by_text.setdefault(text, Translation(**vars(hypothesis), text=text))
-            lists.append(list(by_text.values()))
-        return lists
+        return list(self._lists(self.read(lines), count))
 
-    def _split(self, lines: Iterable[str]) -> tuple[list[str], list[list[str]]]:
+    def explain(self, line: str, runners_up: int = 4) -> Explanation:
+        """Why the line is translated as it is."""
+        return self.explain_read(self.read([line])[0], runners_up)
+
+    # A server reads each request by itself, and translates several at once. These are not public.
+
+    def read(self, lines: Iterable[str], *glossaries: Glossary) -> list[SourceLine]:
         if isinstance(lines, str):
             raise TypeError("expected a list of lines, not one string")
-        lines = [line.removeprefix("\ufeff") for line in lines]
-        sentences = list(map(self._text.source.split, lines))
-        check_lengths(sentences)
-        return lines, sentences
+        read = [self._reader.read(line, [*glossaries, self._glossary]) for line in lines]
+        check_lengths(line.sentence.words for line in read)
+        return read
+
+    def translate_read(self, lines: Sequence[SourceLine]) -> list[str]:
+        if any(line.spellings for line in lines):
+            return [found.text for (found,) in self._lists(lines, 1)]
+        batches = self._decoder.batches(line.sentence for line in lines)
+        outputs = (words for lists in batches for words in lists.target().sentences())
+        return list(map(self._reader.text.target.join, outputs, (line.text for line in lines)))
+
+    def explain_read(self, line: SourceLine, runners_up: int) -> Explanation:
+        (listed,) = self._lists([line], 1 + runners_up)
+        ranked = [(found.text, found) for found in listed]
+        return explanation_of(line, ranked, self._decoder)
+
+    def _lists(self, lines: Sequence[SourceLine], count: int) -> Iterator[list[Translation]]:
+        batches = self._decoder.batches((line.sentence for line in lines), count)
+        lists = (hypotheses for batch in batches for hypotheses in batch.hypotheses())
+        for line, hypotheses in zip(lines, lists, strict=True):
+            by_text: dict[str, Translation] = {}
+            for found in hypotheses:
+                text = self._reader.write(line, found.phrases)
+                by_text.setdefault(
+                    text, Translation(**vars(found), text=text, source=line.sentence.words)
+                )
+            yield list(by_text.values())

@@ -26,7 +26,11 @@ def test_the_sdist_holds_every_source_file(tmp_path):
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
         packed = {Path(*Path(name).parts[1:]) for name in archive.getnames()}
     sources = [path for name in PACKAGES for path in (ROOT / name).rglob("*")]
-    wanted = {p.relative_to(ROOT) for p in sources if p.suffix in (".py", ".pyi", ".h", ".cpp")}
+    wanted = {
+        p.relative_to(ROOT)
+        for p in sources
+        if p.suffix in (".py", ".pyi", ".h", ".cpp", ".html", ".css", ".js")
+    }
     assert wanted <= packed
 
 

@@ -10,6 +10,8 @@ from scripts.bench import (
     features,
     lookups,
     quality,
+    raw_text,
+    serving,
     training,
     tuning,
 )
@@ -25,6 +27,8 @@ _PARTS = {
     "tuning": ["multi30k", "tanaka"],
     "combiner": list(LANGUAGES),
     "variants": ["multi30k", "tanaka"],
+    "raw": list(raw_text.TOKENIZERS),
+    "serving": ["baseline", "nnjm"],
 }
 
 
@@ -82,6 +86,8 @@ def main() -> None:
             _show("Alignment", table)
     for name in arguments.lookups:
         _show(f"Look-ups, {name}", lookups.table(Corpus.shared(name)))
+    if arguments.raw:
+        _show("Raw text", raw_text.table(arguments.raw, work / "raw", threads))
     _tuned_systems(arguments)
 
 
@@ -101,6 +107,16 @@ def _tuned_systems(arguments: argparse.Namespace) -> None:
     for name in arguments.variants:
         work = arguments.work / f"variants-{name}"
         _show(f"Variants, {name}", combiner_variants.table(Corpus.shared(name), bench(name), work))
+    if arguments.serving:
+        models = {
+            name: bench("multi30k").tuned([name] * (name != "baseline"), "search", 1).folder
+            / "model"
+            for name in arguments.serving
+        }
+        source = Corpus.shared("multi30k").files("test")[0]
+        _show(
+            "Serving", serving.table(models, source, arguments.work / "serving", arguments.threads)
+        )
 
 
 if __name__ == "__main__":

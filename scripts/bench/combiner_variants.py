@@ -9,6 +9,7 @@ import numpy as np
 from decoder import Decoder
 from decoder.config import Mode
 from decoder.lines import read_lines
+from decoder.terms import Sentence
 from scripts.bench.features import Bench
 from scripts.bench.measure import markdown_table
 from scripts.bench.quality import SEEDS, mean_and_range
@@ -34,13 +35,16 @@ def table(corpus: Corpus, bench: Bench, work: Path) -> str:
     """Networks learn from the 100-best dev lists of the system with the NNJM, tuned by `rank`."""
     source, reference = ([x.split() for x in read_lines(path)] for path in corpus.files("dev"))
     objective, words = OBJECTIVES["bleu"], np.array(list(map(len, source)))
+    sentences = list(map(Sentence, source))
     runs: dict[tuple[str, ...], list[dict[str, float]]] = defaultdict(list)
     for seed in SEEDS:
         decoder = Decoder(bench.tuned(["nnjm"], "search", seed, method="rank").folder / "model")
         model, layout, scorer = decoder.model, decoder.layout, Scorer(objective, [reference])
         weights, pool = layout.join(model.weights), Pool(layout.size, objective)
         with checkpoints_for(work / "lists", weights) as folder:
-            pool.add(*TuningSet(decoder, source, objective, scorer, 100, folder).decode(weights)[1])
+            pool.add(
+                *TuningSet(decoder, sentences, objective, scorer, 100, folder).decode(weights)[1]
+            )
         with model.copying_to(work / "model"):
             pass
         runs["No network", "", ""].append({"gain": 0, **bench.test(work)})

@@ -6,6 +6,8 @@ from html import escape
 
 from rich.cells import cell_len
 
+from smt.terminal import printable
+
 Link = tuple[int, int]
 
 _CELL, _LETTER, _MARGIN = 22, 8, 12  # In pixels.
@@ -27,19 +29,19 @@ class Picture:
     def text(self) -> str:
         """Each target word stands under its column, so that long words need no wide columns."""
         gold = dict.fromkeys(self.links, True) if self.gold is None else self.gold
-        source, columns = list(map(_printable, self.source)), range(len(self.target))
+        source, columns = list(map(printable, self.source)), range(len(self.target))
         width = max(map(cell_len, source), default=0)
         lines = [
             " " * (width - cell_len(word))
             + " ".join([word, *(_MARKS[(i, j) in self.links][gold.get((i, j))] for j in columns)])
             for i, word in enumerate(source)
         ]
-        lines += [f"{' ' * width} {'│ ' * j}{_printable(self.target[j])}" for j in columns[::-1]]
+        lines += [f"{' ' * width} {'│ ' * j}{printable(self.target[j])}" for j in columns[::-1]]
         return "\n".join(lines if self.gold is None else [*lines, _LEGEND])
 
     def svg(self) -> str:
         """A link is as dark as it is likely. Gold links are framed, possible ones by dashes."""
-        source, target = (list(map(_printable, side)) for side in (self.source, self.target))
+        source, target = (list(map(printable, side)) for side in (self.source, self.target))
         left, top = (
             _LETTER * max(map(cell_len, side), default=0) + _MARGIN for side in (source, target)
         )
@@ -70,10 +72,3 @@ class Picture:
             dashes = "" if sure else ' stroke-dasharray="2"'
             parts.append(box(link, 1, f'fill="none" stroke="#c60"{dashes}'))
         return "\n".join([*parts, "</svg>"])
-
-
-def _printable(word: str) -> str:
-    """Control characters would steer a terminal, and XML cannot hold them."""
-    return "".join(
-        "\ufffd" if c < " " or "\x7f" <= c <= "\x9f" or c in "\ufffe\uffff" else c for c in word
-    )

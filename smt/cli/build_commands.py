@@ -9,8 +9,10 @@ from typer import Argument, Option
 import smt
 from smt.cli.options import (
     AddTo,
+    Corpora,
     Device,
     Encoding,
+    Languages,
     Mode,
     ModelFolder,
     Name,
@@ -20,6 +22,18 @@ from smt.cli.options import (
     Target,
     Threads,
 )
+
+
+def init(
+    files: Corpora,
+    output: Annotated[Path, Option("--output", "-o", help="The file to write.")] = Path(
+        "experiment.yaml"
+    ),
+    languages: Languages = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Write an experiment file for your corpus."""
+    smt.init(**locals())
 
 
 def run(
@@ -34,24 +48,29 @@ def run(
 
 
 def prepare(
-    source: Source,
-    target: Target,
+    files: Corpora,
     output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
-    languages: Annotated[tuple[str, str] | None, Option(help="Two codes, as in: de en.")] = None,
-    tokenizer: Annotated[Literal["words", "none"], Option(help="none: only clean.")] = "words",
+    languages: Languages = None,
+    tokenizer: Annotated[
+        Literal["words", "characters", "sentencepiece", "none"], Option(help="none: only clean.")
+    ] = "words",
+    subwords: Annotated[
+        int | None, Option(help="For sentencepiece: pieces beyond characters.", show_default="4000")
+    ] = None,
     max_words: Annotated[
-        int | None, Option(help="Leave out longer pairs.", show_default="100")
+        int | None,
+        Option(help="Leave out pairs with more tokens.", show_default="100; 400 characters"),
     ] = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
     """Clean, tokenise and truecase a corpus."""
     smt.prepare(
-        source,
-        target,
+        files,
         output,
         languages=languages,
         tokenizer=tokenizer,
+        subwords=subwords,
         max_words=max_words,
         encoding=encoding,
     )

@@ -65,8 +65,11 @@ def _build_app(arguments: Sequence[str]) -> Typer:
         aligners = {name: load_plugin("aligner", name).Options for name in plugin_names("aligner")}
     app = _new_app()
     app.callback()(_root)
+    app.command()(build.init)
     app.command()(build.run)
     app.command()(use.decode)
+    app.command()(use.explain)
+    app.command()(use.serve)
     app.command()(use.evaluate)
     app.command()(build.prepare)
     app.command("align")(with_flags(alignment.align, aligners))

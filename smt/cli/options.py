@@ -24,3 +24,17 @@ Source = Annotated[Path, Argument(metavar="SRC", help="Source text, a sentence o
 Target = Annotated[Path, Argument(metavar="TGT", help="Its translation, line by line.")]
 References = Annotated[list[Path], Argument(metavar="REF...", help="Reference translations.")]
 NewModel = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
+Corpora = Annotated[
+    list[Path],
+    Argument(
+        metavar="FILE...",
+        help="TMX, XLIFF, PO, MO, TSV or CSV; or text files in twos, source first.",
+    ),
+]
+Languages = Annotated[tuple[str, str] | None, Option(help="Source and target, as in: de en.")]
+Glossary = Annotated[
+    Path | None, Option(help="A table of terms: source, target and perhaps force or offer.")
+]
+Beam = Annotated[
+    int | None, Option(help="Hypotheses per stack; 0 keeps all.", show_default="the model's")
+]

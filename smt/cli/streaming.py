@@ -4,9 +4,17 @@ import os
 import select
 import sys
 from collections.abc import Iterator
+from itertools import chain
 
 from decoder.lines import LineDecoder, lines_of
 from decoder.search import LineTooLong
+from smt.cli.output_lines import (
+    explanation_json,
+    explanation_text,
+    json_line,
+    linked_line,
+    nbest_line,
+)
 from smt.translator import Translation, Translator
 
 _BATCH_BYTES = 1 << 18
@@ -27,26 +35,44 @@ def _batches(encoding: str, batch_bytes: int) -> Iterator[list[str]]:
             return
 
 
-def _nbest_line(number: int, translation: Translation) -> str:
-    features = " ".join(
-        f"{name}= {' '.join(f'{value:.7g}' for value in values)}"
-        for name, values in translation.features.items()
-    )
-    text = translation.text.replace("|||", "&#124;" * 3)
-    return f"{number} ||| {text} ||| {features} ||| {translation.total:.7g}"
+def _print(lines: list[str]) -> None:
+    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+    sys.stdout.buffer.flush()
 
 
-def translate_stream(translator: Translator, nbest: int | None, encoding: str) -> None:
+def explain_stream(
+    translator: Translator, words: list[str] | None, runners_up: int, encoding: str, *, json: bool
+) -> None:
+    """`words` are a sentence from the command line, in quotes or not."""
+    given = LineDecoder("the sentence").feed(os.fsencode(" ".join(words or [])) + b"\n")
+    batches = [[given]] if words else _batches(encoding, _BATCH_BYTES)
+    for number, line in enumerate(chain.from_iterable(batches)):
+        try:
+            found = translator.explain(line, runners_up)
+        except LineTooLong as error:
+            raise LineTooLong("", number + 1, error.words) from None
+        _print(
+            [explanation_json(found)] if json else [*[""] * bool(number), explanation_text(found)]
+        )
+
+
+def translate_stream(
+    translator: Translator, nbest: int | None, encoding: str, *, links: bool, json: bool
+) -> None:
     done = 0
 
+    def printed(number: int, found: Translation) -> str:
+        if json:
+            return json_line(number, found)
+        return nbest_line(number, found, links) if nbest else linked_line(found)
+
     def answer(lines: list[str]) -> None:
-        if nbest is None:
-            output = translator.translate(lines)
+        if nbest or links or json:
+            lists = enumerate(translator.nbest(lines, nbest or 1), done)
+            output = [printed(number, found) for number, own in lists for found in own]
         else:
-            lists = enumerate(translator.nbest(lines, nbest), done)
-            output = [_nbest_line(number, found) for number, own in lists for found in own]
-        sys.stdout.buffer.write("".join(f"{line}\n" for line in output).encode())
-        sys.stdout.buffer.flush()
+            output = translator.translate(lines)
+        _print(output)
 
     for lines in _batches(encoding, max(_BATCH_BYTES // (nbest or 1), 4096)):
         try:

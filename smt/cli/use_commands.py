@@ -6,14 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 import smt
-from smt.cli.options import Device, Encoding, ModelFolder, References, Threads
+from smt.cli.options import Beam, Device, Encoding, Glossary, ModelFolder, References, Threads
 
 
 def decode(
     model: ModelFolder,
-    beam: Annotated[
-        int | None, Option(help="Hypotheses per stack; 0 keeps all.", show_default="the model's")
-    ] = None,
+    glossary: Glossary = None,
+    links: Annotated[
+        bool, Option("--links", help="Add the word links, and both sides' tokens.")
+    ] = False,
+    json: Annotated[
+        bool, Option("--json", help="Print JSON Lines, with phrases and scores.")
+    ] = False,
+    beam: Beam = None,
     nbest: Annotated[int | None, Option(min=1, help="Print this many, in Moses' format.")] = None,
     distortion_limit: Annotated[
         int | None, Option(help="The longest jump.", show_default="the model's")
@@ -26,9 +31,56 @@ def decode(
     from smt.cli.streaming import translate_stream
 
     translator = smt.Translator(
-        model, beam=beam, distortion_limit=distortion_limit, threads=threads, device=device
+        model,
+        glossary=glossary or (),
+        encoding=encoding,
+        beam=beam,
+        distortion_limit=distortion_limit,
+        threads=threads,
+        device=device,
     )
-    translate_stream(translator, nbest, encoding)
+    translate_stream(translator, nbest, encoding, links=links, json=json)
+
+
+def explain(
+    model: ModelFolder,
+    sentences: Annotated[
+        list[str] | None, Argument(metavar="[SENTENCE]", show_default="each line of standard input")
+    ] = None,
+    glossary: Glossary = None,
+    runners_up: Annotated[int, Option(min=0, help="Other translations to show.")] = 4,
+    json: Annotated[bool, Option("--json", help="Print a JSON object for each sentence.")] = False,
+    beam: Beam = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "auto",
+) -> None:
+    """Show the phrases, links, feature scores and runners-up of a translation."""
+    from smt.cli.streaming import explain_stream
+
+    translator = smt.Translator(
+        model, glossary=glossary or (), encoding=encoding, beam=beam, threads=threads, device=device
+    )
+    explain_stream(translator, sentences, runners_up, encoding, json=json)
+
+
+def serve(
+    model: ModelFolder,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    glossary: Glossary = None,
+    max_words: Annotated[int, Option(min=1, help="The most tokens in a request.")] = 5000,
+    max_queue: Annotated[int, Option(min=1, help="The most tokens that may wait.")] = 50_000,
+    beam: Beam = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "auto",
+) -> None:
+    """Translate over HTTP: a JSON API, and a page to try it."""
+    translator = smt.Translator(
+        model, glossary=glossary or (), encoding=encoding, beam=beam, threads=threads, device=device
+    )
+    smt.serve(translator, host=host, port=port, max_words=max_words, max_queue=max_queue)
 
 
 def evaluate(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from decoder.errors import UserError
 from decoder.lines import read_lines
-from smt.corpus import read_parallel
+from smt.formats.pairs import CorpusFiles, Pairs, read_files
 from smt.pipeline.experiment import ExperimentFile
 
 logger = logging.getLogger(__name__)
@@ -19,33 +19,45 @@ Sides = list[list[str]]  # The source lines, then those of each reference.
 
 @dataclass(frozen=True)
 class Corpus:
-    train: Sides
+    train: Pairs
     dev: Sides
     test: Sides
     monolingual: list[str]
     held_out: list[str]  # The names of the sets that were taken from train.
+    in_train: dict[str, int]  # By set, how many of its source lines train also has.
 
 
 def read_corpus(experiment: ExperimentFile) -> Corpus:
-    data = experiment.settings.data
+    settings, data = experiment.settings, experiment.settings.data
 
-    def read(*paths: str) -> Sides:
-        sides = read_parallel([experiment.resolve(path) for path in paths], data.encoding)
-        return [[" ".join(line.split()) for line in lines] for lines in sides]
+    def read(files: CorpusFiles) -> Pairs:
+        return read_files(files, settings.languages, data.encoding, experiment.resolve("."))
 
-    train = read(data.train.source, data.train.target)
+    train = Pairs.joined(list(map(read, data.train)))
     given = {"dev": data.dev, "test": data.test}
-    sets = {name: read(files.source, *files.target) for name, files in given.items() if files}
+    sets = {name: read(files).sides for name, files in given.items() if files}
     missing = [name for name in given if name not in sets]
     if missing:
-        train, held_out = _hold_out(train, missing, data.max_words)
-        sets |= held_out
+        rest, held_out = _hold_out(train.sides, missing, settings.preparation.most_tokens)
+        train, sets = Pairs(rest, train.dropped), sets | held_out
     monolingual = [
         line
         for path in data.monolingual
         for line in read_lines(experiment.resolve(path), data.encoding)
     ]
-    return Corpus(train, sets["dev"], sets["test"], monolingual, missing)
+    return Corpus(train, sets["dev"], sets["test"], monolingual, missing, _overlaps(train, sets))
+
+
+def _overlaps(train: Pairs, sets: dict[str, Sides]) -> dict[str, int]:
+    known = set(train.sides[0]) - {""}
+    counts = {name: sum(line in known for line in sides[0]) for name, sides in sets.items()}
+    for name, count in counts.items():
+        if count:
+            logger.warning(
+                "%s of the %s source lines of %s also occur in train, so its scores may flatter",
+                *(f"{count:,}", f"{len(sets[name][0]):,}", name),
+            )
+    return counts
 
 
 def _hold_out(train: Sides, names: list[str], max_words: int) -> tuple[Sides, dict[str, Sides]]:

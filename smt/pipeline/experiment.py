@@ -7,7 +7,15 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from decoder.config import STANDARD_TYPES, FeatureName, Languages, Mode, SearchSettings, Tokenizer
+from decoder.config import (
+    STANDARD_TYPES,
+    FeatureName,
+    Languages,
+    Mode,
+    Protection,
+    SearchSettings,
+    Tokenizer,
+)
 from decoder.errors import UserError
 from decoder.plugins import PluginKind, load_plugin
 from decoder.settings import Location, Settings, YamlFile
@@ -15,35 +23,26 @@ from decoder.stored_arrays import check_version
 from smt.alignment.word_aligner import AlignerSettings
 from smt.corpus import MAX_TRAINING_WORDS
 from smt.extraction.extracting import PhraseSettings
+from smt.formats.pairs import CorpusFiles, Paths
 from smt.lm.training import LmSettings
 from smt.submodels import LM_NAME
-from smt.text.preparing import DEFAULT_MAX_WORDS
+from smt.text.preparing import DEFAULT_SUBWORDS, Preparation
 from smt.tuning.settings import TuningSettings
 
 _VERSION = 1
 
-_Paths = Annotated[
-    list[str], BeforeValidator(lambda v: [v] if isinstance(v, str | int) else v or [])
+_Corpora = Annotated[
+    list[CorpusFiles], BeforeValidator(lambda v: v if isinstance(v, list) else [v])
 ]
 
 
-class TrainFiles(Settings):
-    source: str
-    target: str
-
-
-class TestFiles(Settings):
-    source: str
-    target: _Paths = Field(min_length=1)
-
-
 class Data(Settings):
-    train: TrainFiles
-    dev: TestFiles | None = None
-    test: TestFiles | None = None
-    monolingual: _Paths = Field(default_factory=list)
+    train: _Corpora = Field(min_length=1)
+    dev: CorpusFiles | None = None
+    test: CorpusFiles | None = None
+    monolingual: Paths = Field(default_factory=list)
     encoding: str = "utf-8"
-    max_words: int = Field(default=DEFAULT_MAX_WORDS, ge=1, le=MAX_TRAINING_WORDS)
+    max_words: int | None = Field(default=None, ge=1, le=MAX_TRAINING_WORDS)
 
     @field_validator("encoding")
     @classmethod
@@ -80,6 +79,8 @@ class Experiment(Settings):
     format: int = _VERSION
     languages: Languages
     tokenizer: Tokenizer = "words"
+    subwords: int = Field(default=DEFAULT_SUBWORDS, ge=1, le=1_000_000)
+    protect: Protection | None = None
     data: Data
     alignment: AlignmentSettings = AlignmentSettings()
     phrases: PhraseSettings = PhraseSettings()
@@ -91,6 +92,25 @@ class Experiment(Settings):
     tuning: TuningSettings = TuningSettings()
     seed: int = Field(default=1, ge=0)
     output: str = Field(min_length=1)
+
+    @property
+    def preparation(self) -> Preparation:
+        return Preparation(
+            languages=self.languages,
+            tokenizer=self.tokenizer,
+            subwords=self.subwords,
+            max_words=self.data.max_words,
+        )
+
+    @property
+    def search_settings(self) -> SearchSettings:
+        """Characters keep their order, unless the file says otherwise."""
+        if (
+            self.tokenizer == "characters"
+            and "distortion_limit" not in self.search.model_fields_set
+        ):
+            return self.search.changed(distortion_limit=0)
+        return self.search
 
 
 class ExperimentFile:
@@ -151,11 +171,15 @@ class ExperimentFile:
     def _check_files(self) -> None:
         data = self.settings.data
         named: list[tuple[Location, str]] = [(["monolingual"], path) for path in data.monolingual]
-        for part, files in (("train", data.train), ("dev", data.dev), ("test", data.test)):
-            for side, paths in files or ():
-                named += [
-                    ([part, side], path) for path in ([paths] if isinstance(paths, str) else paths)
-                ]
+        for at, files in enumerate(data.train):
+            if len(files.target) > 1:
+                raise UserError(
+                    f"{self._file.place(['data', 'train', at])}: train has one target for each "
+                    "source; give several corpora as a list under 'train'"
+                )
+            named += [(["train", at], path) for path in files.paths]
+        for part, given in (("dev", data.dev), ("test", data.test)):
+            named += [([part], path) for path in (given.paths if given else ())]
         for location, path in named:
             if not self.resolve(path).exists():
                 raise UserError(

@@ -1,19 +1,23 @@
-"""The results of a run as tables, for the terminal and as a page."""
+"""The results of a run as tables."""
 
-from html import escape
+from collections.abc import Mapping
 from typing import Any
 
 from smt.evaluation import verdict
+from smt.terminal import in_columns
 from smt.tuning.objectives import OBJECTIVES
 from smt.tuning.tuning import describe_runs
 
 Table = list[list[str]]  # The first row is the heading.
 
 
-def _scores(results: dict[str, Any]) -> Table:
-    objective = OBJECTIVES[results["systems"]["baseline"]["tuning"]["objective"]].title
+def objective_of(results: Mapping[str, Any]) -> str:
+    return OBJECTIVES[results["systems"]["baseline"]["tuning"]["objective"]].title
+
+
+def scores(results: Mapping[str, Any]) -> Table:
     return [
-        ["system", f"dev {objective}", "test BLEU", "test chrF", "words/s"],
+        ["system", f"dev {objective_of(results)}", "test BLEU", "test chrF", "words/s"],
         *(
             [
                 name,
@@ -25,7 +29,7 @@ def _scores(results: dict[str, Any]) -> Table:
     ]
 
 
-def _times(results: dict[str, Any]) -> Table:
+def times(results: Mapping[str, Any]) -> Table:
     steps = results["steps"]
     return [
         ["step", "seconds", ""],
@@ -37,50 +41,20 @@ def _times(results: dict[str, Any]) -> Table:
     ]
 
 
-def _notes(results: dict[str, Any]) -> list[str]:
-    systems, notes = results["systems"], []
+def notes(results: Mapping[str, Any]) -> list[str]:
+    systems, said = results["systems"], []
     if hybrid := systems.get("hybrid"):
         gain = hybrid["bleu"] - systems["baseline"]["bleu"]
-        notes.append(f"Hybrid test BLEU: {verdict(gain, hybrid['p_values']['bleu'])}.")
+        said.append(f"Hybrid test BLEU: {verdict(gain, hybrid['p_values']['bleu'])}.")
     for name, system in systems.items():
         if len(runs := system["tuning"]["runs"]) > 1:
-            notes.append(f"Dev scores of the {name}: {describe_runs(runs)}.")
-    notes.append(f"Test BLEU: {systems['baseline']['signatures']['bleu']}")
-    return notes + [f"The {name} set was held out of train." for name in results["held_out"]]
+            said.append(f"Dev scores of the {name}: {describe_runs(runs)}.")
+    said.append(f"Test BLEU: {systems['baseline']['signatures']['bleu']}")
+    for name, count in results["in_train"].items():
+        said += [f"{count:,} source lines of the {name} set also occur in train."] * bool(count)
+    return said + [f"The {name} set was held out of train." for name in results["held_out"]]
 
 
-def text_report(results: dict[str, Any]) -> str:
-    def laid_out(table: Table) -> str:
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        return "\n".join(
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-            for row in table
-        )
-
-    tables = [laid_out(_times(results)), laid_out(_scores(results))]
-    return "\n\n".join([*tables, "\n".join(_notes(results))])
-
-
-def html_report(results: dict[str, Any]) -> str:
-    def section(title: str, table: Table) -> str:
-        rows = (
-            "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-            for tag, row in zip(["th", *["td"] * len(table)], table, strict=False)
-        )
-        return f"<h2>{escape(title)}</h2>\n<table>{''.join(f'<tr>{r}</tr>' for r in rows)}</table>"
-
-    title = escape("{source} to {target}".format(**results["languages"]))
-    parts = [section("Scores", _scores(results)), *(f"<p>{escape(n)}</p>" for n in _notes(results))]
-    for name, system in results["systems"].items():
-        weights = system["tuning"]["weights"].items()
-        rows = [[feature, " ".join(f"{value:.4f}" for value in own)] for feature, own in weights]
-        parts.append(section(f"Weights of the {name}", [["feature", "weights"], *rows]))
-    parts.append(section("Time", _times(results)))
-    style = (
-        "body{font-family:sans-serif;margin:2em}"
-        "td,th{padding:.2em 1em;text-align:right}tr>:first-child{text-align:left}"
-    )
-    head = (
-        f'<!doctype html>\n<meta charset="utf-8">\n<title>{title}</title>\n<style>{style}</style>'
-    )
-    return "\n".join([head, f"<h1>{title}</h1>", *parts, ""])
+def text_report(results: Mapping[str, Any]) -> str:
+    tables = [in_columns(table(results), "<>") for table in (times, scores)]
+    return "\n\n".join([*tables, "\n".join(notes(results))])

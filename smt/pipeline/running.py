@@ -1,7 +1,6 @@
 """Running an experiment."""
 
 import json
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,31 +15,23 @@ from decoder.runtime import Device, Runtime, thread_count
 from decoder.search import check_lengths
 from smt import submodels
 from smt.alignment.aligning import align
-from smt.evaluation import evaluate
 from smt.extraction.extracting import extract
 from smt.lm.training import train_lm
 from smt.pipeline.data import Corpus, read_corpus
 from smt.pipeline.experiment import ExperimentFile, FeatureRequest
-from smt.pipeline.report import html_report
+from smt.pipeline.report_page import html_report
 from smt.pipeline.steps import Step, Steps
+from smt.pipeline.testing import OUTPUT_FILE, bleu_tokenizer, score_system, sentences_in
 from smt.text import preparing
-from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER, Preparation
-from smt.text.processing import TextProcessor, Verbatim
+from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER
+from smt.text.processing import TextProcessor
 from smt.training import train
 from smt.translator import Translator
 from smt.tuning.tuning import tune_model
 
 _RESULTS_VERSION = 1
 _STEPS, _MODEL, _BASELINE = "steps", "model", "baseline"
-_LINKS, _LM_TEXT, _TEST_OUTPUT = "links.txt", "lm.txt", "test.out"
-_BLEU_TOKENIZERS = {
-    "zh": "zh",
-    "ja": "char",
-    "th": "char",
-    "lo": "char",
-    "km": "char",
-    "my": "char",
-}
+_LINKS, _LM_TEXT = "links.txt", "lm.txt"
 
 
 def run(
@@ -60,7 +51,7 @@ def run(
 def _check_output(output: Path) -> None:
     if output.is_file():
         raise UserError(f"{output} is a file; name a folder as the output")
-    ours = (_STEPS, _MODEL, _BASELINE, _TEST_OUTPUT, "results.json", "report.html")
+    ours = (_STEPS, _MODEL, _BASELINE, OUTPUT_FILE, "results.json", "report.html")
     if not (output / _STEPS).is_dir() and (taken := [n for n in ours if (output / n).exists()]):
         raise UserError(f"{output / taken[0]} is not from 'smt run'; choose another output folder")
     for name in (_MODEL, _BASELINE):
@@ -81,35 +72,30 @@ class _Run:
         self._links = self._align().folder / _LINKS
         untuned = self._add_lm(self._extract())
         systems = {_BASELINE: self._tune(_BASELINE, untuned, [])}
-        if self._file.features or self._settings.tuning.combiner == "neural":
-            trained = [self._train(name, request) for name, request in self._file.features.items()]
+        trained = [self._train(name, request) for name, request in self._file.features.items()]
+        if trained or self._settings.tuning.combiner == "neural":
             systems["hybrid"] = self._tune("hybrid", systems[_BASELINE], trained)
         tests: dict[str, Step] = {}
         for name, tuned in systems.items():
             tests[name] = self._test(name, tuned, tests.get(_BASELINE))
-        return self._publish(systems, tests)
+        return self._publish(systems, trained, tests)
 
     def _prepare(self) -> Step:
-        corpus = self._corpus
-        settings = Preparation(
-            languages=self._settings.languages,
-            tokenizer=self._settings.tokenizer,
-            max_words=self._settings.data.max_words,
-        )
+        corpus, settings = self._corpus, self._settings.preparation
 
-        def work(folder: Path) -> None:
-            preparing.prepare_lines(corpus.train, settings, folder)
-            text = TextProcessor(Verbatim(), Verbatim())
-            if settings.tokenizer != "none":
-                text = TextProcessor.open(folder / TEXT_FOLDER)
+        def work(folder: Path) -> dict[str, Any]:
+            kept, dropped = preparing.prepare_pairs(corpus.train, settings, folder)
+            text = TextProcessor.open(settings.tokenizer, folder / TEXT_FOLDER)
             extra = (" ".join(text.target.split(line)) for line in corpus.monolingual)
             write_lines(folder / _LM_TEXT, [*read_lines(folder / TARGET_TEXT), *extra])
             for name, sides in (("dev", corpus.dev), ("test", corpus.test)):
                 check_lengths(map(text.source.split, sides[0]), f"the {name} source, ")
                 for lines, path in zip(sides, _set_files(folder, name, len(sides)), strict=True):
                     write_lines(path, lines)
+            return {"pairs": kept, "dropped": dropped}
 
-        return self._steps.run("prepare", [settings.model_dump(), vars(corpus)], work)
+        texts = [vars(corpus.train), corpus.dev, corpus.test, corpus.monolingual]
+        return self._steps.run("prepare", [settings.model_dump(), *texts], work)
 
     def _align(self) -> Step:
         chosen, seed = self._file.alignment, self._settings.seed
@@ -176,11 +162,11 @@ class _Run:
         added = list(zip(self._file.features.items(), trained, strict=False))
 
         def with_search(config: ModelConfig) -> ModelConfig:
-            return config.changed(search=settings.search)
+            return config.changed(search=settings.search_settings)
 
         def work(folder: Path) -> dict[str, Any]:
             with Model(start.folder / _MODEL).copying_to(folder / _MODEL) as model:
-                preparing.attach(model, prepared)
+                preparing.attach(model, prepared, settings.protect)
                 model.update(with_search)
                 for (name, request), step in added:
                     submodels.join(model, step.folder / _MODEL, name, request.mode)
@@ -188,38 +174,28 @@ class _Run:
                 return asdict(tune_model(model.folder, dev, settings.tuning, runtime, folder))
 
         options = settings.model_dump(
-            include={"languages", "tokenizer", "search", "tuning", "seed"}
+            include={"languages", "tokenizer", "protect", "tuning", "seed"}
         )
+        options["search"] = settings.search_settings.model_dump()
         features = [(request.mode, step.key) for (_, request), step in added]
         inputs = [start.key, features, prepared / TEXT_FOLDER, *dev, options]
         return self._steps.run(f"tune-{system}", inputs, work)
 
     def _test(self, system: str, tuned: Step, baseline: Step | None) -> Step:
-        source, *references = _set_files(self._prepared.folder, "test", len(self._corpus.test))
-        language = self._settings.languages.target.lower().replace("_", "-").split("-")[0]
-        raw = self._settings.tokenizer != "none"
-        tokenize = _BLEU_TOKENIZERS.get(language, "13a") if raw else "none"
-        rival = baseline.folder / _TEST_OUTPUT if baseline else None
+        files = _set_files(self._prepared.folder, "test", len(self._corpus.test))
+        rival = baseline.folder / OUTPUT_FILE if baseline else None
 
         def work(folder: Path) -> dict[str, Any]:
             translator = Translator(
                 tuned.folder / _MODEL, threads=self._threads, device=self._device
             )
-            lines = read_lines(source)
-            started = time.perf_counter()
-            write_lines(folder / _TEST_OUTPUT, translator.translate(lines))
-            speed = sum(len(line.split()) for line in lines) / (time.perf_counter() - started)
-            scores = evaluate(folder / _TEST_OUTPUT, references, baseline=rival, tokenize=tokenize)
-            return {
-                **{name: score.value for name, score in scores.items()},
-                "signatures": {name: score.signature for name, score in scores.items()},
-                "p_values": {name: score.p_value for name, score in scores.items()},
-                "words_per_second": speed,
-            }
+            return score_system(translator, files, bleu_tokenizer(self._settings), rival, folder)
 
-        return self._steps.run(f"test-{system}", [tuned.key, rival, source, *references], work)
+        return self._steps.run(f"test-{system}", [tuned.key, rival, *files], work)
 
-    def _publish(self, systems: dict[str, Step], tests: dict[str, Step]) -> dict[str, Any]:
+    def _publish(
+        self, systems: dict[str, Step], trained: list[Step], tests: dict[str, Step]
+    ) -> dict[str, Any]:
         final = list(systems)[-1]
         if final == _BASELINE:
             remove(self._output / _BASELINE)
@@ -227,11 +203,17 @@ class _Run:
             folder = self._output / (_MODEL if name == final else name)
             with Model(tuned.folder / _MODEL).copying_to(folder):
                 pass
-        write_lines(self._output / _TEST_OUTPUT, read_lines(tests[final].folder / _TEST_OUTPUT))
+        write_lines(self._output / OUTPUT_FILE, read_lines(tests[final].folder / OUTPUT_FILE))
         results = {
             "format": _RESULTS_VERSION,
             "languages": dict(self._settings.languages),
             "held_out": self._corpus.held_out,
+            "in_train": self._corpus.in_train,
+            **self._prepared.result,
+            "losses": {
+                name: submodels.describe(step.folder / _MODEL).losses or []
+                for name, step in zip(self._file.features, trained, strict=True)
+            },
             "systems": {
                 name: {**tests[name].result, "tuning": tuned.result}
                 for name, tuned in systems.items()
@@ -239,7 +221,8 @@ class _Run:
             "steps": {s.name: {"seconds": s.seconds, "reused": s.reused} for s in self._steps.done},
         }
         write_text(self._output / "results.json", json.dumps(results, indent=2) + "\n")
-        write_text(self._output / "report.html", html_report(results))
+        tested = {name: sentences_in(step.folder) for name, step in tests.items()}
+        write_text(self._output / "report.html", html_report(results, tested))
         return results
 
 

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from smt.text.markup import codes_in, kind_of
+
 _SENTENCE_ENDS = frozenset(".!?。！？")
+_START = 2000  # Characters; longer than any tag that starts a line in practice.
 
 
 def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
@@ -13,7 +16,7 @@ def _sentence_starts(tokens: Sequence[str]) -> Iterator[int]:
     for at, token in enumerate(tokens):
         if token in _SENTENCE_ENDS:
             starting = True
-        elif starting and any(map(str.isalnum, token)):
+        elif starting and any(map(str.isalnum, token)) and kind_of(token) != "tag":
             starting = False
             yield at
 
@@ -23,6 +26,9 @@ def _capitalised(word: str) -> str:
 
 
 def starts_in_lower_case(line: str) -> bool:
+    """Tags are passed over, and a placeholder has no case."""
+    for code in codes_in(line[:_START]):
+        line = line.replace(code, "" if code[0] == "<" else "0", 1)
     return next((character for character in line if character.isalnum()), "").islower()
 
 

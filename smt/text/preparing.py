@@ -1,6 +1,8 @@
 """Cleaning, tokenising and truecasing a corpus."""
 
+import json
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,35 +10,44 @@ import numpy as np
 from pydantic import Field
 
 from decoder.atomic import check_replaceable, write_lines, writing_folder
-from decoder.config import Languages, ModelConfig, TextSettings, Tokenizer
+from decoder.config import Languages, ModelConfig, Protection, TextSettings, Tokenizer
+from decoder.errors import UserError
 from decoder.lines import StrPath
 from decoder.model import Model
 from decoder.settings import Settings, read_versioned
-from smt.corpus import MAX_TRAINING_WORDS, read_parallel, usable_pairs
-from smt.text.processing import SOURCE_FILE, TARGET_FILE
-from smt.text.raw import RawText
+from smt.corpus import MAX_TRAINING_WORDS, as_paths, describe_counts, unfit_pairs
+from smt.formats.pairs import Pairs, grouped, read_files
+from smt.text.processing import SIDES, learn_side
 
 logger = logging.getLogger(__name__)
 
 DESCRIPTION_FILE, _VERSION = "prepared.yaml", 1
 SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER = "source.txt", "target.txt", "text"
-DEFAULT_MAX_WORDS = 100
+DROPPED_FILE = "dropped.jsonl"
+DEFAULT_SUBWORDS = 4000
+_DEFAULT_MAX_WORDS = 100
 
 
 class Preparation(Settings):
     format: int = _VERSION
     languages: Languages | None = None
     tokenizer: Tokenizer = "words"
-    max_words: int = Field(default=DEFAULT_MAX_WORDS, ge=1, le=MAX_TRAINING_WORDS)
+    subwords: int = Field(default=DEFAULT_SUBWORDS, ge=1, le=1_000_000)
+    max_words: int | None = Field(default=None, ge=1, le=MAX_TRAINING_WORDS)
+
+    @property
+    def most_tokens(self) -> int:
+        usual = MAX_TRAINING_WORDS if self.tokenizer == "characters" else _DEFAULT_MAX_WORDS
+        return self.max_words or usual
 
 
 def prepare(
-    source: StrPath,
-    target: StrPath,
+    files: StrPath | Sequence[StrPath],
     output: StrPath,
     *,
     languages: tuple[str, str] | None = None,
     tokenizer: Tokenizer | None = None,
+    subwords: int | None = None,
     max_words: int | None = None,
     encoding: str = "utf-8",
 ) -> None:
@@ -45,43 +56,52 @@ def prepare(
     `smt.add(model, output)` then makes a model treat its input and output in the same way.
     """
     named = Languages(source=languages[0], target=languages[1]) if languages else None
-    settings = Preparation().changed(languages=named, tokenizer=tokenizer, max_words=max_words)
+    settings = Preparation().changed(
+        languages=named, tokenizer=tokenizer, subwords=subwords, max_words=max_words
+    )
     check_replaceable(output, DESCRIPTION_FILE)
-    sides = read_parallel([source, target], encoding)
+    pairs = Pairs.joined([read_files(own, named, encoding) for own in grouped(as_paths(files))])
     with writing_folder(output, DESCRIPTION_FILE) as folder:
-        prepare_lines(sides, settings, folder)
+        prepare_pairs(pairs, settings, folder)
 
 
-def prepare_lines(sides: Sequence[Sequence[str]], settings: Preparation, folder: Path) -> None:
+def prepare_pairs(pairs: Pairs, settings: Preparation, folder: Path) -> tuple[int, dict[str, int]]:
+    """Returns how many pairs were kept, and by reason how many were not."""
     languages = dict(settings.languages or {})
     prepared, lengths = [], []
-    for lines, side, file in zip(
-        sides, ("source", "target"), (SOURCE_FILE, TARGET_FILE), strict=True
-    ):
-        if settings.tokenizer == "none":
-            prepared.append([" ".join(line.split()) for line in lines])
-        else:
-            learnt, sentences = RawText.learn(lines, languages.get(side))
-            (folder / TEXT_FOLDER).mkdir(exist_ok=True)
-            learnt.save(folder / TEXT_FOLDER / file)
-            prepared.append([" ".join(tokens) for tokens in sentences])
-        lengths.append(np.array([line.count(" ") + bool(line) for line in prepared[-1]]))
-    kept = usable_pairs(lengths[0], lengths[1], settings.max_words).tolist()
+    for lines, side in zip(pairs.sides, SIDES, strict=True):
+        stem = folder / TEXT_FOLDER / side
+        tokens = learn_side(lines, languages.get(side), settings.tokenizer, settings.subwords, stem)
+        prepared.append(list(map(" ".join, tokens)))
+        lengths.append(np.array(list(map(len, tokens)), int))
+    usable, dropped = np.ones(len(lengths[0]), bool), list(pairs.dropped)
+    for reason, unfit in unfit_pairs(lengths[0], lengths[1], settings.most_tokens).items():
+        usable[unfit] = False
+        dropped += [(pairs.sides[0][at], pairs.sides[1][at], reason) for at in unfit]
+    kept, counts = np.flatnonzero(usable).tolist(), Counter(str(unit[2]) for unit in dropped)
+    if not kept:
+        raise UserError(f"the corpus has no pair to train on: {describe_counts(counts)}")
     for lines, name in zip(prepared, (SOURCE_TEXT, TARGET_TEXT), strict=True):
         write_lines(folder / name, (lines[at] for at in kept))
+    records = (dict(zip((*SIDES, "reason"), unit, strict=True)) for unit in dropped)
+    write_lines(folder / DROPPED_FILE, (json.dumps(own, ensure_ascii=False) for own in records))
     settings.save(folder / DESCRIPTION_FILE)
     logger.info("Prepared %s pairs", f"{len(kept):,}")
+    if dropped:
+        logger.warning("Left out %s; %s lists them", describe_counts(counts), DROPPED_FILE)
+    return len(kept), dict(counts)
 
 
-def attach(model: Model, prepared: Path) -> None:
+def attach(model: Model, prepared: Path, protect: Protection | None = None) -> None:
     """Make `model` process text as the corpus in `prepared` was processed."""
     settings = read_versioned(prepared / DESCRIPTION_FILE, Preparation, _VERSION)
 
     def change(config: ModelConfig, path: str | None = None) -> ModelConfig:
-        text = TextSettings(tokenizer=settings.tokenizer, path=path)
+        kept = protect or config.text.protect
+        text = TextSettings(tokenizer=settings.tokenizer, path=path, protect=kept)
         return config.changed(languages=settings.languages, text=text)
 
-    if settings.tokenizer == "none":
+    if settings.tokenizer in ("none", "characters"):
         model.update(change)
     else:
         model.update_with_files(TEXT_FOLDER, prepared / TEXT_FOLDER, change)

@@ -1,18 +1,31 @@
 """How a model turns lines into tokens and tokens into lines."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
+from decoder.config import Tokenizer
 from decoder.lines import split_words
 from decoder.model import Model
+from smt.text.pieces import Characters, Subwords
+from smt.text.raw import RawText
 
-SOURCE_FILE, TARGET_FILE = "source.json", "target.json"
+SIDES = ("source", "target")
 
 
 class SideProcessor(Protocol):
-    def split(self, line: str) -> list[str]: ...
+    def words(self, line: str) -> list[str]:
+        """Words and marks as they were typed, whatever the tokens are."""
+
+    def split(self, line: str, cuts: Collection[int] = ()) -> list[str]:
+        """The tokens. None runs on into a word whose number is in `cuts`."""
+
+    def split_term(self, text: str) -> list[str]:
+        """The tokens of a text that stands within a sentence."""
+
+    def width(self, token: str) -> int:
+        """How many of the characters of `words` it stands for."""
 
     def join(self, tokens: Sequence[str], source_line: str) -> str: ...
 
@@ -20,11 +33,43 @@ class SideProcessor(Protocol):
 class Verbatim:
     """Text that is already tokenised."""
 
-    def split(self, line: str) -> list[str]:
+    def words(self, line: str) -> list[str]:
         return split_words(line)
+
+    def split(self, line: str, cuts: Collection[int] = ()) -> list[str]:
+        return split_words(line)
+
+    def split_term(self, text: str) -> list[str]:
+        return split_words(text)
+
+    def width(self, token: str) -> int:
+        return len(token)
 
     def join(self, tokens: Sequence[str], source_line: str) -> str:
         return " ".join(tokens)
+
+
+def learn_side(
+    lines: Sequence[str], language: str | None, tokenizer: Tokenizer, subwords: int, stem: Path
+) -> list[list[str]]:
+    """Store what there is to learn in files named after `stem`, and return the lines' tokens."""
+    if tokenizer in ("words", "sentencepiece"):
+        text, sentences = RawText.learn(lines, language)
+        stem.parent.mkdir(exist_ok=True)
+        text.save(stem.with_suffix(".json"))
+        if tokenizer == "words":
+            return sentences
+        Subwords.learn(text, lines, subwords).save(stem.with_suffix(".spm"))
+    return list(map(_open_side(tokenizer, stem).split, lines))
+
+
+def _open_side(tokenizer: Tokenizer, stem: Path) -> SideProcessor:
+    if tokenizer == "none":
+        return Verbatim()
+    if tokenizer == "characters":
+        return Characters()
+    text = RawText.open(stem.with_suffix(".json"))
+    return text if tokenizer == "words" else Subwords.open(text, stem.with_suffix(".spm"))
 
 
 @dataclass(frozen=True)
@@ -33,14 +78,10 @@ class TextProcessor:
     target: SideProcessor
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        from smt.text.raw import RawText
-
-        return cls(RawText.open(folder / SOURCE_FILE), RawText.open(folder / TARGET_FILE))
+    def open(cls, tokenizer: Tokenizer, folder: Path) -> Self:
+        return cls(*(_open_side(tokenizer, folder / side) for side in SIDES))
 
     @classmethod
     def of_model(cls, model: Model) -> Self:
         text = model.config.text
-        if text.tokenizer == "none":
-            return cls(Verbatim(), Verbatim())
-        return cls.open(model.folder / (text.path or "text"))
+        return cls.open(text.tokenizer, model.folder / (text.path or "text"))

@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -30,11 +30,20 @@ class RawText:
         learnt = cls(language, casing, Spacing.learn(lines, sentences))
         return learnt, [casing.truecase(tokens) for tokens in sentences]
 
-    def split(self, line: str) -> list[str]:
-        return self.casing.truecase(tokenize(unicodedata.normalize("NFC", line), self.language))
+    def words(self, line: str) -> list[str]:
+        return tokenize(unicodedata.normalize("NFC", line), self.language)
+
+    def split(self, line: str, cuts: Collection[int] = ()) -> list[str]:
+        return self.casing.truecase(self.words(line))
+
+    def split_term(self, text: str) -> list[str]:
+        return self.words(text)
+
+    def width(self, token: str) -> int:
+        return len(token)
 
     def join(self, tokens: Sequence[str], source_line: str) -> str:
-        return self.spacing.join(self.casing.restore(tokens, source_line))
+        return self.spacing.join(self.casing.restore(tokens, source_line), source_line)
 
     def save(self, path: Path) -> None:
         stored = {"version": _VERSION, **asdict(self)}

@@ -8,22 +8,41 @@ from typing import Self
 
 import regex
 
-from smt.text.tokenizer import UNSPACED
+from smt.text.markup import UNSPACED, as_typed, kind_of
+from smt.text.tokenizer import spaces_before, tokenize
 
 _UNSPACED = regex.compile(rf"{UNSPACED}|[\u3001-\u303f\uff01-\uff0f\uff1a-\uff20]")
 _STRAIGHT_QUOTES = frozenset("\"'`")
 _APOSTROPHES = "'’"
 
 
+class Whole(str):
+    """Text that is written as it is, such as a term of a glossary."""
+
+
 def _is_word(token: str) -> bool:
-    return token[0].isalnum() or (token[0] in "{%" and len(token) > 1)
+    return token[0].isalnum() or (token[0] in "{%$" and len(token) > 1)
+
+
+def _source_spacing(line: str) -> dict[tuple[str, str], bool]:
+    """Whether a space parts two tokens, beside markup and around a mark between two numbers."""
+    line = unicodedata.normalize("NFC", line)
+    tokens = tokenize(line, None)
+    kinds, spaced = [None, *map(kind_of, tokens), None], spaces_before(tokens, line)
+    return {
+        (tokens[at - 1], tokens[at]): spaced[at]
+        for at in range(1, len(tokens))
+        if set(kinds[at : at + 2]) - {None, "number"}
+        or kinds[at] == kinds[at + 2] == "number"
+        or kinds[at - 1] == kinds[at + 1] == "number"
+    }
 
 
 def _usual_spacing(token: str) -> tuple[bool, bool]:
     """Whether a token touches its left and its right neighbour, when the corpus does not say."""
     if len(token) > 1 and not token.startswith(".."):
-        is_tag = token[0] == "<"
-        left = token[0] in _APOSTROPHES or token.startswith("</")
+        is_tag = kind_of(token) == "tag"
+        left = token[0] in _APOSTROPHES or (is_tag and token[1] == "/")
         return left, token[-1] in _APOSTROPHES or (is_tag and not left)
     category = unicodedata.category(token[0])
     left = category in ("Pe", "Pf") or token[0] in ".,;:!?%…/،؛؟।"
@@ -44,20 +63,21 @@ class Spacing:
         unspaced = 0
         for line, tokens in zip(lines, sentences, strict=True):
             unspaced += 1 if _UNSPACED.search(line) else -1
-            end, previous, previous_is_word = 0, "", False
-            for token in tokens:
-                start, is_word = line.index(token, end), _is_word(token)
+            previous, previous_is_word = "", False
+            for token, spaced in zip(tokens, spaces_before(tokens, line), strict=True):
+                is_word = _is_word(token)
                 if previous and is_word != previous_is_word:
                     votes, mark = (right, previous) if is_word else (left, token)
-                    votes[mark] += 1 if start == end else -1
-                end, previous, previous_is_word = start + len(token), token, is_word
+                    votes[mark] += -1 if spaced else 1
+                previous, previous_is_word = token, is_word
         touches_left, touches_right = (
             {mark: lead > 0 for mark, lead in sorted(votes.items()) if abs(lead) > 1}
             for votes in (left, right)
         )
         return cls(touches_left, touches_right, unspaced > 0)
 
-    def join(self, tokens: Sequence[str]) -> str:
+    def join(self, tokens: Sequence[str], source_line: str) -> str:
+        as_in_source = _source_spacing(source_line) if any(map(kind_of, tokens)) else {}
         pieces = []
         open_quotes: set[str] = set()
         attached, previous, previous_unspaced = True, "", False
@@ -74,6 +94,8 @@ class Spacing:
                 right = self.touches_right.get(token, right)
             unspaced = bool(_UNSPACED.match(token))
             flows_on = unspaced + previous_unspaced + self.unspaced >= 2
-            pieces.append(token if attached or left or flows_on else f" {token}")
-            attached, previous, previous_unspaced = right, token, unspaced
+            spaced = as_in_source.get((previous, token), not (attached or left or flows_on))
+            pieces.append(" " * spaced + as_typed(token))
+            attached, previous = right, token
+            previous_unspaced = bool(_UNSPACED.match(token[-1]))
         return "".join(pieces)

@@ -66,7 +66,7 @@ class Rounds:
         """Trials of a network on top of `linear`; none if it does not help."""
         decoder, random = self.tuning_set.decoder, np.random.default_rng(seed)
         connected = connections(self.settings.layout or "dense", decoder.model)
-        words = np.array(list(map(len, self.tuning_set.sentences)))
+        words = np.array([len(sentence.words) for sentence in self.tuning_set.sentences])
         mode, trials = self.settings.mode or "rescore", []
         # Rescoring does not change the lists, so further rounds would see nothing new.
         for number in range(1, 1 + (_NETWORK_ROUNDS if mode == "search" else 1)):

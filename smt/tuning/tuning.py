@@ -13,7 +13,7 @@ from decoder.runtime import Device, Runtime, thread_count
 from decoder.search import Decoder, check_lengths
 from smt.corpus import as_paths, read_parallel
 from smt.jobs import checkpoints_for
-from smt.text.processing import TextProcessor
+from smt.source_lines import LineReader
 from smt.tuning.objectives import OBJECTIVES, Scorer
 from smt.tuning.problem import normalised
 from smt.tuning.rounds import Rounds, best_of
@@ -89,13 +89,13 @@ def tune_model(
     decoder = Decoder(folder, threads=runtime.threads, device=runtime.device)
     lines = read_parallel(files, encoding)
     model, objective = decoder.model, OBJECTIVES[settings.objective]
-    text = TextProcessor.of_model(model)
-    sentences = [text.source.split(line) for line in lines[0]]
-    check_lengths(sentences, f"{files[0]}, ")
-    references = [[text.target.split(line) for line in own] for own in lines[1:]]
+    reader = LineReader(decoder)
+    sentences = [reader.read(line).sentence for line in lines[0]]
+    check_lengths((sentence.words for sentence in sentences), f"{files[0]}, ")
+    references = [[reader.text.target.split(line) for line in own] for own in lines[1:]]
     scorer = Scorer(objective, references)
     inputs = [model.config.model_dump(), *map(model.folder.joinpath, model.paths)]
-    inputs += [sentences, references, settings.objective, settings.nbest]
+    inputs += [lines[0], references, settings.objective, settings.nbest]
     with checkpoints_for(home / "tuning", *inputs) as checkpoints:
         if any(checkpoints.glob("*.npz")):
             logger.info("Resuming: rounds that were decoded before are read from %s", checkpoints)

@@ -13,6 +13,7 @@ from decoder.config import Mode
 from decoder.fingerprint import fingerprint
 from decoder.ragged import Array
 from decoder.search import Decoder
+from decoder.terms import Sentence
 from smt.tuning.objectives import Objective, Scorer
 
 
@@ -37,7 +38,7 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class TuningSet:
     decoder: Decoder
-    sentences: Sequence[Sequence[str]]
+    sentences: Sequence[Sentence]
     objective: Objective
     scorer: Scorer
     nbest: int

@@ -30,6 +30,8 @@ from smt.text.tokenizer import tokenize
             "Hi %(name)s, {count} <b>new</b> &amp; %s!",
             "Hi %(name)s , {count} <b> new </b> &amp; %s !",
         ),
+        ("en", "a <b and c> d, a&amp;b 100%ig", "a < b and c > d , a &amp; b 100 % ig"),
+        ("en", "<a href='x y'>%.2f</a><br /> {{ n }}", "<a␠href='x␠y'> %.2f </a> <br␠/> {{␠n␠}}"),
         ("hi", "यह किताब अच्छी है।", "यह किताब अच्छी है ।"),
         ("ta", "தமிழ் மொழி", "தமிழ் மொழி"),
         ("zh", "我喜欢Python。", "我 喜 欢 Python 。"),
@@ -46,7 +48,7 @@ def test_tokenising_loses_no_character():
     for _ in range(2000):
         line = "".join(rng.choices("aZ3 .,'’-%{}<>/@&;|\u0301\u0600\u200d\t\u00a0\x1c中😀ி", k=12))
         for language in ("en", "fr"):
-            assert "".join(tokenize(line, language)) == "".join(line.split())
+            assert "".join(tokenize(line, language)).replace("␠", "") == "".join(line.split())
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,9 @@ def test_a_model_remembers_how_its_corpus_was_prepared(tmp_path, caplog):
         path = tmp_path / f"train.{language}"
         write_lines(path, [*read_lines(path), *lines])
     smt.prepare(
-        tmp_path / "train.eo", tmp_path / "train.en", tmp_path / "prepared", languages=("eo", "en")
+        [tmp_path / "train.eo", tmp_path / "train.en"],
+        tmp_path / "prepared",
+        languages=("eo", "en"),
     )
     assert (
         "1 with an empty side, 1 longer than 100 words, 1 with one side over 9 times" in caplog.text

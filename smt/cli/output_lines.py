@@ -1,0 +1,75 @@
+"""The forms in which translations are printed."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from smt.explanation import Explanation, RunnerUp
+from smt.terminal import in_columns, printable
+from smt.translator import Translation
+
+_ALTERNATIVES, _REASONS = 3, 3
+
+
+def _links(links: Sequence[tuple[int, int]]) -> str:
+    return " ".join(f"{i}-{j}" for i, j in links)
+
+
+def nbest_line(number: int, translation: Translation, links: bool) -> str:
+    features = " ".join(
+        f"{name}= {' '.join(f'{value:.7g}' for value in values)}"
+        for name, values in translation.features.items()
+    )
+    text = translation.text.replace("|||", "&#124;" * 3)
+    fields = [str(number), text, features, f"{translation.total:.7g}"]
+    return " ||| ".join(fields + [_links(translation.links)] * links)
+
+
+def linked_line(translation: Translation) -> str:
+    """No field can hold a tab, since white space only ever separates tokens."""
+    tokens = map(" ".join, (translation.source, translation.words))
+    return "\t".join([translation.text, _links(translation.links), *tokens])
+
+
+def json_line(number: int, translation: Translation) -> str:
+    record = {"line": number, "text": "", **asdict(translation), "links": translation.links}
+    return json.dumps(record, ensure_ascii=False)
+
+
+def explanation_json(found: Explanation) -> str:
+    return json.dumps(asdict(found), ensure_ascii=False)
+
+
+def explanation_text(found: Explanation) -> str:
+    phrases = [
+        [
+            " ".join(phrase.source),
+            " ".join(phrase.words),
+            _links(phrase.links),
+            phrase.origin,
+            " | ".join(" ".join(other.words) for other in phrase.alternatives[:_ALTERNATIVES]),
+        ]
+        for phrase in found.phrases
+    ]
+    features = [
+        [own.name, f"{own.share:.3f}", " ".join(f"{value:.2f}" for value in own.values)]
+        for own in found.features
+    ]
+    tables = [
+        printable(found.text),
+        in_columns([["source", "target", "links", "from", "alternatives"], *phrases], "<"),
+        in_columns(
+            [["feature", "share", "values"], *features, ["total", f"{found.total:.3f}", ""]], "<><"
+        ),
+    ]
+    if found.runners_up:
+        rows = [
+            [f"{own.total - found.total:.3f}", own.text, _reasons(own)] for own in found.runners_up
+        ]
+        tables.append(in_columns([["gap", "runner-up", "differs most in"], *rows], "><"))
+    return "\n\n".join(tables)
+
+
+def _reasons(runner_up: RunnerUp) -> str:
+    largest = sorted(runner_up.differences.items(), key=lambda item: -abs(item[1]))[:_REASONS]
+    return ", ".join(f"{name} {change:+.2f}" for name, change in largest if round(change, 2))

@@ -1,0 +1,1 @@
+"""Reading pairs of texts from the files in which people keep them."""

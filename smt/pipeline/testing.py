@@ -1,0 +1,82 @@
+"""Translating and scoring the test set, as a whole and sentence by sentence."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from sacrebleu.metrics.chrf import CHRF
+
+from decoder.atomic import write_lines
+from decoder.lines import read_lines
+from smt.evaluation import evaluate
+from smt.pipeline.experiment import Experiment
+from smt.text.tokenizer import primary_language
+from smt.translator import Translator
+
+OUTPUT_FILE, _SENTENCES_FILE = "test.out", "sentences.jsonl"
+_BLEU_TOKENIZERS = {"zh": "zh", **dict.fromkeys(["ja", "th", "lo", "km", "my"], "char")}
+_LISTED_UNKNOWN_WORDS = 40
+
+
+@dataclass(frozen=True)
+class Tested:
+    """One sentence, as one system translated it."""
+
+    line: str
+    reference: str
+    text: str
+    chrf: float
+    source: Sequence[str]
+    words: Sequence[str]
+    links: Sequence[Sequence[int]]
+
+
+def bleu_tokenizer(settings: Experiment) -> str:
+    by_language = _BLEU_TOKENIZERS.get(primary_language(settings.languages.target), "13a")
+    return {"none": "none", "characters": "char"}.get(settings.tokenizer, by_language)
+
+
+def score_system(
+    translator: Translator, files: Sequence[Path], tokenize: str, rival: Path | None, folder: Path
+) -> dict[str, Any]:
+    """`files` are the source and then each reference; `rival` is the baseline's output."""
+    lines, *references = map(read_lines, files)
+    started = time.perf_counter()
+    best = [found for (found,) in translator.nbest(lines, 1)]
+    speed = sum(len(line.split()) for line in lines) / (time.perf_counter() - started)
+    write_lines(folder / OUTPUT_FILE, (found.text for found in best))
+    chrf = CHRF()
+    sentences = (
+        Tested(
+            line,
+            own[0],
+            found.text,
+            chrf.sentence_score(found.text, own).score,
+            found.source,
+            found.words,
+            found.links,
+        )
+        for line, found, *own in zip(lines, best, *references, strict=True)
+    )
+    write_lines(folder / _SENTENCES_FILE, (json.dumps(asdict(own)) for own in sentences))
+    unknown = Counter(
+        phrase.words[0] for found in best for phrase in found.phrases if phrase.copied
+    )
+    scores = evaluate(folder / OUTPUT_FILE, files[1:], baseline=rival, tokenize=tokenize)
+    return {
+        **{name: score.value for name, score in scores.items()},
+        "signatures": {name: score.signature for name, score in scores.items()},
+        "p_values": {name: score.p_value for name, score in scores.items()},
+        "words_per_second": speed,
+        "tokens": sum(len(found.source) for found in best),
+        "unknown_tokens": unknown.total(),
+        "unknown_words": dict(unknown.most_common(_LISTED_UNKNOWN_WORDS)),
+    }
+
+
+def sentences_in(folder: Path) -> list[Tested]:
+    return [Tested(**json.loads(line)) for line in read_lines(folder / _SENTENCES_FILE)]

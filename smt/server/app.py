@@ -1,0 +1,103 @@
+"""The routes."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+
+from decoder.errors import UserError
+from smt.explanation import Explanation
+from smt.glossary import Glossary
+from smt.server import schemas
+from smt.server.batching import Batcher, QueueFull, size_of
+from smt.server.body_limit import BodyLimit
+from smt.source_lines import SourceLine
+from smt.translator import Translator
+
+_PAGE = {
+    "/": ("index.html", "text/html"),
+    "/page.js": ("page.js", "text/javascript"),
+    "/page.css": ("page.css", "text/css"),
+}
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:"}
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": schemas.Refusal, "description": description}
+    for status, description in {
+        413: "The request is past a limit on its size.",
+        422: "The request is not valid.",
+        503: "The queue is full; try again.",
+    }.items()
+}
+
+
+def make_app(translator: Translator, max_words: int, max_queue: int) -> FastAPI:
+    app = FastAPI(title="hybrid-smt", version=version("hybrid-smt"), redoc_url=None)
+    app.add_middleware(BodyLimit, most_bytes=schemas.MAX_BODY_BYTES)
+    for kind in (RequestValidationError, UserError, QueueFull):
+        app.add_exception_handler(kind, _refusal)
+    batcher = Batcher(translator.translate_read, max_words, max_queue)
+    limits = schemas.Limits(
+        body_bytes=schemas.MAX_BODY_BYTES, request_tokens=max_words, queue_tokens=max_queue
+    )
+
+    def check_size(size: int) -> None:
+        if size > max_words:
+            raise HTTPException(413, f"the request has over {max_words:,} tokens; send fewer lines")
+        batcher.check_room(size)
+
+    def read(lines: Sequence[str], terms: Sequence[schemas.Term]) -> list[SourceLine]:
+        # Splitting at spaces is quick, and settles most refusals.
+        check_size(sum(len(line.split()) or 1 for line in lines))
+        found = translator.read(lines, Glossary.of((t.source, t.target, t.mode) for t in terms))
+        check_size(size_of(found))
+        return found
+
+    @app.post("/translate", responses=_REFUSALS)
+    async def translate(request: schemas.TranslateRequest) -> schemas.Translations:
+        """A translation for each line, as `smt decode` gives it."""
+        texts = await batcher.translate(read(request.lines, request.glossary))
+        return schemas.Translations(translations=texts)
+
+    @app.post("/explain", responses=_REFUSALS)
+    async def explain(request: schemas.ExplainRequest) -> Explanation:
+        """One line's translation with its phrases, feature scores and runners-up."""
+        (line,) = read([request.line], request.glossary)
+        return await batcher.run(line, lambda: translator.explain_read(line, request.runners_up))
+
+    @app.get("/health")
+    async def health() -> schemas.Health:
+        """Answers at once, however long the queue is."""
+        return schemas.Health(
+            status="ok",
+            languages=translator.languages,
+            waiting_tokens=batcher.waiting,
+            limits=limits,
+        )
+
+    for route, (name, media_type) in _PAGE.items():
+        _add_file(app, route, name, media_type)
+    return app
+
+
+def _add_file(app: FastAPI, route: str, name: str, media_type: str) -> None:
+    content = files(__package__).joinpath("page", name).read_bytes()
+
+    @app.get(route, include_in_schema=False)
+    async def send() -> Response:
+        return Response(content, media_type=media_type, headers=_PAGE_HEADERS)
+
+
+async def _refusal(_: Request, error: Exception) -> Response:
+    if isinstance(error, QueueFull):
+        return JSONResponse({"detail": "the queue is full; try again"}, 503, {"Retry-After": "1"})
+    detail = str(error) if isinstance(error, UserError) else ""
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        detail = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+        if isinstance(error.body, bytes):
+            detail = "send JSON, with the header 'Content-Type: application/json'"
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)

@@ -1,0 +1,62 @@
+"""What the routes take and give."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from decoder.config import Languages
+
+MAX_BODY_BYTES = 1 << 18
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which is no character."""
+    text.encode()
+    return text
+
+
+_Text = Annotated[str, AfterValidator(_encodable)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Term(_Strict):
+    source: _Text
+    target: _Text
+    mode: Literal["force", "offer"] = "force"
+
+
+class _WithTerms(_Strict):
+    glossary: list[Term] = Field(default=[], description="Terms that come before the server's own.")
+
+
+class TranslateRequest(_WithTerms):
+    lines: list[_Text] = Field(description="A sentence in each.", examples=[["Ein Hund läuft."]])
+
+
+class ExplainRequest(_WithTerms):
+    line: _Text
+    runners_up: int = Field(default=4, ge=0, le=20)
+
+
+class Translations(BaseModel):
+    translations: list[str]
+
+
+class Limits(BaseModel):
+    body_bytes: int
+    request_tokens: int
+    queue_tokens: int
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    languages: Languages | None
+    waiting_tokens: int
+    limits: Limits
+
+
+class Refusal(BaseModel):
+    detail: str

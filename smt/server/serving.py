@@ -1,0 +1,44 @@
+"""Starting the server."""
+
+import logging
+import socket
+
+from decoder.errors import UserError
+from smt.translator import Translator
+
+logger = logging.getLogger(__name__)
+
+
+def serve(
+    translator: Translator,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    max_words: int = 5000,
+    max_queue: int = 50_000,
+) -> None:
+    """Answer requests until interrupted. The limits count tokens: in a request, and waiting."""
+    try:
+        import uvicorn
+
+        from smt.server.app import make_app
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"the server needs {error.name}; in the toolkit's folder, run: pip install '.[server]'"
+        ) from None
+    app = make_app(translator, max_words, max_queue)
+    is_ipv6 = ":" in host
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET
+        )
+    except OSError as error:
+        raise UserError(
+            f"cannot listen on {host}:{port} ({error.strerror}); try another --port"
+        ) from None
+    # Headers and body are written apart, and the second must not wait for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    logger.info(
+        "Serving on http://%s:%d", f"[{host}]" if is_ipv6 else host, listener.getsockname()[1]
+    )
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])

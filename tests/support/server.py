@@ -1,0 +1,29 @@
+"""`smt serve` on a free port of the loopback interface, and a client for it."""
+
+import json
+import re
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+
+
+@contextmanager
+def serving(*arguments):
+    """Gives the port."""
+    command = [sys.executable, "-m", "smt", "serve", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield int(re.search(r"http://127\.0\.0\.1:(\d+)", process.stderr.readline())[1])
+        finally:
+            process.kill()
+
+
+def ask(port, route, body=None, **headers):
+    """The status and the JSON. A `body` that is a mapping is sent as JSON."""
+    body = json.dumps(body) if isinstance(body, dict) else body
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        headers = {"Content-Type": "application/json", **headers}
+        connection.request("GET" if body is None else "POST", route, body, headers)
+        response = connection.getresponse()
+        return response.status, json.load(response)
