@@ -95,6 +95,9 @@ class Glossary:
         modes = [at for at, name in enumerate(table.header) if name.lower() == "mode"]
         if not table.header:
             modes = table.others[:1]
+            targets = [row.cell(table.target).lower() for row in table.rows[:2]]
+            if targets in (["mode", mode] for mode in _MODES):
+                raise UserError(f"{path} has a mode column, but not both a source and a target")
             for row in table.rows:
                 if any(map(row.cell, table.others[1:])):
                     raise too_many_cells(path, row, 3)

@@ -1,6 +1,7 @@
 """CSV and TSV files, as spreadsheets and scripts write them."""
 
 import csv
+import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +12,9 @@ from decoder.config import Languages
 from decoder.errors import UserError, suggest
 from decoder.lines import StrPath, read_lines
 from smt.formats.languages import code_of, find, is_reversed
+from smt.terminal import printable
+
+logger = logging.getLogger(__name__)
 
 _TITLE_ROWS = 5  # So many rows may stand above a header.
 _SAMPLE_LINES = 200
@@ -46,7 +50,10 @@ def read_table(
     encoding: str = "utf-8",
 ) -> Table:
     """Without a header or `columns`, the first two columns that hold anything are the sides."""
-    lines = [line.replace("\r", " ") + "\n" for line in read_lines(path, encoding)]
+    lines = read_lines(path, encoding)
+    if len(lines) == 1 and "\r" in lines[0].strip():
+        raise UserError(f"{path} ends its lines with CR alone; save it with LF or CRLF")
+    lines = [line.replace("\r", " ") + "\n" for line in lines]
     if lines and re.fullmatch(r"sep=.\n", lines[0]):
         delimiters, lines[0] = lines[0][4], "\n"
     rows = _rows(path, lines, _delimiter(path, lines, delimiters, languages))
@@ -68,6 +75,9 @@ def read_table(
             "separate them by a tab, or in a .csv file by a comma or a semicolon, or give the "
             "two sides as two files"
         )
+    if not names:
+        first = [printable(rows[0].cell(at)[:40]) for at in sides]
+        logger.info("%s has no header: its first source is '%s', and its target '%s'", path, *first)
     return Table(names, rows, sides[0], sides[1], [at for at in used if at not in sides])
 
 

@@ -103,14 +103,14 @@ def _example(versions: Mapping[str, Tested]) -> str:
 
 
 def _examples(tested: Mapping[str, Sequence[Tested]]) -> list[str]:
-    """Ranked by the change in chrF, or with one system by chrF itself."""
+    """Ranked by the change in chrF, times the length so that single words do not fill the list."""
     sentences = [dict(zip(tested, own, strict=True)) for own in zip(*tested.values(), strict=True)]
     sentences = list(
         {own["baseline"].line: own for own in sentences if own["baseline"].line}.values()
     )
 
     def gain(own: Mapping[str, Tested]) -> float:
-        return own["hybrid"].chrf - own["baseline"].chrf
+        return (own["hybrid"].chrf - own["baseline"].chrf) * len(own["baseline"].source)
 
     if "hybrid" in tested:
         sections = {

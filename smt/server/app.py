@@ -5,16 +5,17 @@ from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
+from pydantic import ValidationError
 
 from decoder.errors import UserError
 from smt.explanation import Explanation
 from smt.glossary import Glossary
 from smt.server import schemas
 from smt.server.batching import Batcher, QueueFull, size_of
-from smt.server.body_limit import BodyLimit
+from smt.server.gate import Gate
 from smt.source_lines import SourceLine
 from smt.translator import Translator
 
@@ -34,11 +35,17 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def make_app(translator: Translator, max_words: int, max_queue: int) -> FastAPI:
+class _TooLarge(UserError):
+    pass
+
+
+_REFUSED = (UserError, QueueFull)
+
+
+def make_app(translator: Translator, max_words: int, max_queue: int) -> Gate:
     app = FastAPI(title="hybrid-smt", version=version("hybrid-smt"), redoc_url=None)
-    app.add_middleware(BodyLimit, most_bytes=schemas.MAX_BODY_BYTES)
-    for kind in (RequestValidationError, UserError, QueueFull):
-        app.add_exception_handler(kind, _refusal)
+    for kind in (RequestValidationError, *_REFUSED):
+        app.add_exception_handler(kind, lambda _, error: _refusal(error))
     batcher = Batcher(translator.translate_read, max_words, max_queue)
     limits = schemas.Limits(
         body_bytes=schemas.MAX_BODY_BYTES, request_tokens=max_words, queue_tokens=max_queue
@@ -46,13 +53,14 @@ def make_app(translator: Translator, max_words: int, max_queue: int) -> FastAPI:
 
     def check_size(size: int) -> None:
         if size > max_words:
-            raise HTTPException(413, f"the request has over {max_words:,} tokens; send fewer lines")
+            raise _TooLarge(f"the request has over {max_words:,} tokens; send fewer lines")
         batcher.check_room(size)
 
     def read(lines: Sequence[str], terms: Sequence[schemas.Term]) -> list[SourceLine]:
         # Splitting at spaces is quick, and settles most refusals.
         check_size(sum(len(line.split()) or 1 for line in lines))
-        found = translator.read(lines, Glossary.of((t.source, t.target, t.mode) for t in terms))
+        own = [Glossary.of((t.source, t.target, t.mode) for t in terms)] if terms else []
+        found = translator.read(lines, *own)
         check_size(size_of(found))
         return found
 
@@ -78,9 +86,18 @@ def make_app(translator: Translator, max_words: int, max_queue: int) -> FastAPI:
             limits=limits,
         )
 
+    async def translate_directly(body: bytes) -> Response | None:
+        try:
+            answer = await translate(schemas.TranslateRequest.model_validate_json(body))
+        except ValidationError:
+            return None
+        except _REFUSED as error:
+            return _refusal(error)
+        return Response(answer.model_dump_json(), media_type="application/json")
+
     for route, (name, media_type) in _PAGE.items():
         _add_file(app, route, name, media_type)
-    return app
+    return Gate(app, schemas.MAX_BODY_BYTES, "/translate", translate_directly)
 
 
 def _add_file(app: FastAPI, route: str, name: str, media_type: str) -> None:
@@ -91,7 +108,7 @@ def _add_file(app: FastAPI, route: str, name: str, media_type: str) -> None:
         return Response(content, media_type=media_type, headers=_PAGE_HEADERS)
 
 
-async def _refusal(_: Request, error: Exception) -> Response:
+def _refusal(error: Exception) -> Response:
     if isinstance(error, QueueFull):
         return JSONResponse({"detail": "the queue is full; try again"}, 503, {"Retry-After": "1"})
     detail = str(error) if isinstance(error, UserError) else ""
@@ -100,4 +117,7 @@ async def _refusal(_: Request, error: Exception) -> Response:
         detail = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
         if isinstance(error.body, bytes):
             detail = "send JSON, with the header 'Content-Type: application/json'"
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)
+    return JSONResponse(
+        {"detail": detail.encode(errors="replace").decode()},
+        413 if isinstance(error, _TooLarge) else 422,
+    )

@@ -29,7 +29,9 @@ class Term(_Strict):
 
 
 class _WithTerms(_Strict):
-    glossary: list[Term] = Field(default=[], description="Terms that come before the server's own.")
+    glossary: list[Term] = Field(
+        default_factory=list, description="Terms that come before the server's own."
+    )
 
 
 class TranslateRequest(_WithTerms):

@@ -41,4 +41,5 @@ def serve(
     logger.info(
         "Serving on http://%s:%d", f"[{host}]" if is_ipv6 else host, listener.getsockname()[1]
     )
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
+    uvicorn.Server(config).run([listener])

@@ -14,7 +14,8 @@ def serving(*arguments):
     command = [sys.executable, "-m", "smt", "serve", *map(str, arguments), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield int(re.search(r"http://127\.0\.0\.1:(\d+)", process.stderr.readline())[1])
+            found = (re.search(r"http://127\.0\.0\.1:(\d+)", line) for line in process.stderr)
+            yield int(next(filter(None, found))[1])
         finally:
             process.kill()
 

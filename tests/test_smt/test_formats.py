@@ -118,6 +118,7 @@ def test_a_catalogue_gives_plurals_and_leaves_out_what_is_unfinished(read, caplo
         ("a.csv", "de,en\neins,one\n", "holds de and en, not eo and en"),
         ("a.csv", "ĉu,whether".encode("latin3"), "line 1: not valid utf-8"),
         ("a.tsv", "unu one\n", "cannot both be found"),
+        ("a.csv", "eo,en\runu,one\r", "CR alone"),
         ("a.tsv", "\n", "is empty"),
         ("a.xlsx", "PK", "save it as CSV"),
         ("a.tmx", tmx(PAIRS)[:-9], "not valid XML.*line 3"),

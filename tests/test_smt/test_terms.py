@@ -146,6 +146,7 @@ def test_a_glossary_file(words, tmp_path, cli, name, text):
         ("muso\trat\nmuso\tvole\n", "line 2: 'muso' is already forced to be 'rat' .*line 1"),
         ("muso\trat\nkato\n", "line 2: 'kato' lacks its other side"),
         ("muso\trat\tofer\n", "line 1: unknown mode 'ofer'; did you mean 'offer'"),
+        ("source\tmode\nmuso\tforce\n", "not both a source and a target"),
         ("muso %s\trat\n", "line 1: both sides .* same placeholders"),
         ("la " * 64 + "\tthe\n", "line 1: a term may have at most 63 tokens"),
     ],
