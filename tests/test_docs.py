@@ -1,10 +1,14 @@
+import json
+import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
-from support.toy_corpus import write_toy_corpus
+from support.memories import tmx
+from support.toy_corpus import toy_lines, write_toy_corpus
 
 from decoder import Runtime
 from decoder.lines import read_lines
@@ -60,3 +64,21 @@ def test_the_step_by_step_commands_run(tmp_path):
     write_toy_corpus(tmp_path, raw=True)
     output = run_commands(first_block("commands.md", "sh"), tmp_path)
     assert float(re.search(r"BLEU\|\S+ = ([\d.]+)", output)[1]) > 50
+
+
+def test_the_tutorial_runs(tmp_path):
+    (tmp_path / "memory.tmx").write_bytes(
+        tmx(zip(*toy_lines(300, 1, raw=True), strict=True), ("de", "en"))
+    )
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    blocks = re.findall("```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(encoding="utf-8"), re.S)
+    script = 'trap "kill \\$! 2> /dev/null || true" EXIT\n' + "".join(blocks).replace("8000", port)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "no_proxy": "127.0.0.1"}
+    output = subprocess.check_output(
+        ["bash", "-ec", script], cwd=tmp_path, env=environment, text=True
+    )
+    assert re.search(r"promo code.*\{code\}|\{code\}.*promo code", output, re.I)
+    assert "promo code" in json.loads(output.splitlines()[-1])["translations"][0].lower()
+    assert (tmp_path / "de-en/report.html").is_file()

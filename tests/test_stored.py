@@ -72,3 +72,9 @@ def test_an_experiment_runs(stored):
     results = smt.run(stored / "experiment.yaml")
     assert results["systems"].keys() == {"baseline", "hybrid"}
     assert len(read_lines(stored / "out/test.out")) == len(read_lines(stored / "test.eo"))
+
+
+def test_subwords_are_cut_as_they_were(stored):
+    line, tokens = expected(stored, "subwords")
+    smt.add(stored / "model", stored / "prepared-subwords")
+    assert smt.Translator(stored / "model").explain(line).source == tokens

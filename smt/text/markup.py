@@ -12,7 +12,9 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanm
 INNER_SPACE = "␠"
 
 _FORMAT = r"[-+#0]{0,2}\d{0,3}(?:\.\d{1,3})?(?:ll?|h)?"
-_UNNAMED = rf"%{_FORMAT}[sdifuxXeEgGcr@](?!\p{{Ll}})|\{{(?:[:!][^\s{{}}␠]{{1,16}})?\}}"
+# A letter may follow, as in "%dh", but not in "100%ig".
+_UNNAMED = rf"%{_FORMAT}[sdifuxXeEgGcr@](?!\p{{Ll}})|(?<!\d)%{_FORMAT}[sdif]"
+_UNNAMED += r"|\{(?:[:!][^\s{}␠]{1,16})?\}"
 _NAMED = (
     rf"%(?:\([\w.-]{{1,64}}\)|\d{{1,2}}\$){_FORMAT}[a-zA-Z@]|%%|(?<!\d)%[1-9](?!\w)"
     r"|\{\{ ?[^\s{}␠]{1,64} ?\}\}"

@@ -30,7 +30,7 @@ from smt.text.tokenizer import tokenize
             "Hi %(name)s, {count} <b>new</b> &amp; %s!",
             "Hi %(name)s , {count} <b> new </b> &amp; %s !",
         ),
-        ("en", "a <b and c> d, a&amp;b 100%ig", "a < b and c > d , a &amp; b 100 % ig"),
+        ("en", "a <b and c> d, a&amp;b 1%ig %dh", "a < b and c > d , a &amp; b 1 % ig %d h"),
         ("en", "<a href='x y'>%.2f</a><br /> {{ n }}", "<a␠href='x␠y'> %.2f </a> <br␠/> {{␠n␠}}"),
         ("hi", "यह किताब अच्छी है।", "यह किताब अच्छी है ।"),
         ("ta", "தமிழ் மொழி", "தமிழ் மொழி"),
