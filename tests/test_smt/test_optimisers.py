@@ -175,7 +175,9 @@ def test_only_the_network_recovers_a_ranking_that_is_not_linear(sampler):
     problem, numbers = problem_with(quality, 1, sampler=sampler), np.random.default_rng(1)
     weights = ranking.rank(problem, np.full(3, 1 / 3), numbers)
     trained = train_combiner(problem, weights, np.ones(200), np.ones((3, 8), bool), numbers)
-    assert trained.gain > 10
+    pool = problem.pool
+    room = pool.score_of(quality(pool.features)) - pool.score_of(problem.scores(weights))
+    assert trained.gain > 0.8 * room > 5
 
     def share_in_order(scores):
         better, worse = sample_pairs(unseen, "pairwise", numbers)
