@@ -46,8 +46,14 @@ class FeatureEntry(Settings):
     type: str
     weights: list[float] = Field(min_length=1)
     path: str | None = None
+    scores: str | None = None  # The folder of a pair feature's scores for the phrase table.
     mode: Mode | None = None
     options: dict[str, Any] | None = None
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether search reads its scores from beside the table."""
+        return bool(self.scores) and self.mode != "rescore"
 
 
 class NeuralCombiner(Settings):

@@ -1,4 +1,4 @@
-"""The three kinds of feature plugin, and the arrays that they are given.
+"""The kinds of feature plugin, and the arrays that they are given.
 
 A feature is a class built as `Feature(folder, options, runtime)` and named in the entry-point
 group `hybrid_smt.features`. Its methods decide its kind. Scores are arrays of shape
@@ -45,6 +45,11 @@ class Batch:
         first = self.source.ids.offsets[options.sentence] + options.start
         return Ragged(np.arange(offsets[-1]) + np.repeat(first - offsets[:-1], lengths), offsets)
 
+    def source_phrases(self) -> Text:
+        """The source words of each option."""
+        spans = self.spans()
+        return Text(self.source.words, spans.with_values(self.source.ids.values[spans.values]))
+
 
 @dataclass(frozen=True, eq=False)
 class Derivations:
@@ -83,6 +88,19 @@ class Extension(NamedTuple):
 
 
 @runtime_checkable
+class PairFeature(Protocol):
+    """Scores phrase pairs whatever their sentence, so that its scores are stored beside the table.
+
+    One more method is optional. `embed(source)` gives a vector of length 1 for each source phrase,
+    by which `smt phrases` finds the nearest ones.
+    """
+
+    score_count: int
+
+    def score_pairs(self, source: Text, target: Text) -> Array: ...
+
+
+@runtime_checkable
 class PhraseFeature(Protocol):
     """Scores every option once, before search."""
 
@@ -97,7 +115,8 @@ class StatefulFeature(Protocol):
 
     Two more methods are optional. `estimate(options)` scores options out of context, which
     guides the proposals and the future cost. `keep(handles)` says that all other states may be
-    freed.
+    freed. An attribute `proposals` lowers that setting, for a feature that seldom changes a rank
+    by much.
     """
 
     score_count: int
@@ -121,14 +140,14 @@ class SentenceFeature(Protocol):
     def score_derivations(self, batch: Batch, derivations: Derivations) -> Array: ...
 
 
-Feature = PhraseFeature | StatefulFeature | SentenceFeature
+Feature = PairFeature | PhraseFeature | StatefulFeature | SentenceFeature
 
 
 def check_protocol(feature: object) -> None:
     if not isinstance(feature, Feature):
         raise TypeError(
             f"{type(feature).__name__} is not a feature: it needs score_count, and then either "
-            "score_options, or score_derivations, or all of start, extend and exact_keys"
+            "score_pairs, score_options, score_derivations, or all of start, extend and exact_keys"
         )
 
 
@@ -141,6 +160,14 @@ def checked_scores(feature: Feature, scores: Array, count: int) -> Array:
     if not np.isfinite(scores).all():
         raise ValueError(f"{name} returned scores that are not finite")
     return scores
+
+
+def option_scores(feature: PairFeature | PhraseFeature, batch: Batch) -> Array:
+    options = batch.options
+    if isinstance(feature, PhraseFeature):
+        return checked_scores(feature, feature.score_options(batch), len(options))
+    scores = feature.score_pairs(batch.source_phrases(), options.target)
+    return np.where(options.copied[:, None], 0, checked_scores(feature, scores, len(options)))
 
 
 def checked_extension(

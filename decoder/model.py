@@ -44,6 +44,10 @@ class Model:
     def folder_of(self, feature: str) -> Path:
         return self.folder / (self.config.features[feature].path or "")
 
+    @property
+    def table_folder(self) -> Path:
+        return self.folder_of(str(self.name_of("phrase_table")))
+
     def name_of(self, standard_type: str) -> str | None:
         entries = self.config.features.items()
         return next((name for name, entry in entries if entry.type == standard_type), None)
@@ -82,12 +86,15 @@ class Model:
         else:
             self.update(retuned)
 
-    def add_feature(self, name: str, entry: FeatureEntry, files: Path) -> None:
-        """Copy a feature's folder in, replacing any feature of the same name."""
+    def add_feature(
+        self, name: str, entry: FeatureEntry, files: Path, scores: Path | None = None
+    ) -> None:
+        """Copy a feature's folder and stored scores in, replacing any feature of the same name."""
         present = self.config.features.get(name)
         if present and present.type in STANDARD_TYPES:
             raise UserError(f"'{name}' is a standard feature of {self.folder}; use another --name")
         ModelConfig.parse({"features": {name: entry}})
+        entry = entry.changed(scores=scores and self._copied_in(f"{name}-scores", scores))
         had_network = self.config.combiner != "linear"
         self.update_with_files(
             name,
@@ -107,11 +114,15 @@ class Model:
         self, name: str, files: Path, change: Callable[[ModelConfig, str], ModelConfig]
     ) -> None:
         """Copy `files` in under a new path, then switch to them in one step."""
+        path = self._copied_in(name, files)
+        self.update(lambda config: change(config, path))
+
+    def _copied_in(self, name: str, files: Path) -> str:
         target = self.folder / f"{name}-{fingerprint(files)[:8]}"
         if not target.exists():
             with writing_folder(target, CONFIG_FILE) as draft:
                 shutil.copytree(files, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        self.update(lambda config: change(config, target.name))
+        return target.name
 
     def update(self, change: Callable[[ModelConfig], ModelConfig]) -> None:
         with locked(self.folder):
@@ -159,7 +170,8 @@ def _paths_in(folder: Path) -> set[str]:
 
 
 def _paths(config: ModelConfig) -> set[str]:
-    paths = [config.text.path, *(entry.path for entry in config.features.values())]
+    paths = [config.text.path]
+    paths += (path for entry in config.features.values() for path in (entry.path, entry.scores))
     if config.combiner != "linear":
         paths.append(config.combiner.path)
     return {path for path in paths if path}

@@ -7,12 +7,14 @@ from typing import Literal, Self
 import numpy as np
 
 from decoder.errors import UserError
+from decoder.fingerprint import fingerprint
 from decoder.ragged import Array, Ragged
 from decoder.stored_arrays import StoredArrays, save_arrays
-from decoder.vocabulary import Vocabulary
+from decoder.vocabulary import Text, Vocabulary
 
 _KIND, _VERSION = "phrase table", 1
 LOWEST_SCORE = -100.0
+_HASHED_ENTRIES = 128
 
 
 def to_floored_log(probabilities: Array) -> Array:
@@ -95,6 +97,25 @@ class PhraseTable:
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    def source_of(self, entries: Array) -> Array:
+        """The number of each entry's source phrase."""
+        return np.searchsorted(self.first_entry, entries, side="right") - 1
+
+    def source_text(self) -> Text:
+        return Text(self.source_vocabulary.words(), self.sources)
+
+    def target_text(self) -> Text:
+        return Text(self.target_vocabulary.words(), self.targets)
+
+    def hash(self) -> str:
+        """Of the size and of evenly spaced entries, so that a large table takes no longer.
+
+        Stored scores hold it: changing it changes their format.
+        """
+        entries = np.arange(_HASHED_ENTRIES if len(self) else 0) * len(self) // _HASHED_ENTRIES
+        sources, targets = self.sources.take(self.source_of(entries)), self.targets.take(entries)
+        return fingerprint(len(self), sources.tolist(), targets.tolist(), self.scores[entries])
 
     def save(self, folder: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}

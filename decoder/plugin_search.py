@@ -8,10 +8,12 @@ from decoder import _native
 from decoder.features import (
     Batch,
     Extension,
+    PairFeature,
     PhraseFeature,
     StatefulFeature,
     checked_extension,
     checked_scores,
+    option_scores,
 )
 from decoder.growing import Growing
 from decoder.ragged import Array, Ragged
@@ -28,7 +30,7 @@ class PluginSearch:
         self,
         native: _native.Batch,
         batch: Batch,
-        features: Mapping[str, PhraseFeature | StatefulFeature],
+        features: Mapping[str, PairFeature | PhraseFeature | StatefulFeature],
         weights: Mapping[str, Array],
         combiner: StackCombiner | None,
     ) -> None:
@@ -44,8 +46,8 @@ class PluginSearch:
         count = len(batch.options)
         exact, estimates = np.zeros(count, np.float32), np.zeros(count, np.float32)
         for name, feature in features.items():
-            if isinstance(feature, PhraseFeature):
-                scores = checked_scores(feature, feature.score_options(batch), count)
+            if isinstance(feature, PairFeature | PhraseFeature):
+                scores = option_scores(feature, batch)
                 self._option_scores[name] = scores
                 exact += self._weighted(name, scores)
                 continue

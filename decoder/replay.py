@@ -6,18 +6,20 @@ from decoder.features import (
     Batch,
     Derivations,
     Feature,
+    PairFeature,
     PhraseFeature,
     SentenceFeature,
     StatefulFeature,
     checked_extension,
     checked_scores,
+    option_scores,
 )
 from decoder.ragged import Array
 
 
 def replay(feature: Feature, batch: Batch, derivations: Derivations) -> Array:
-    if isinstance(feature, PhraseFeature):
-        scores = checked_scores(feature, feature.score_options(batch), len(batch.options))
+    if isinstance(feature, PairFeature | PhraseFeature):
+        scores = option_scores(feature, batch)
         return derivations.options.with_values(scores[derivations.options.values]).sums()
     if isinstance(feature, SentenceFeature):
         scores = feature.score_derivations(batch, derivations)

@@ -7,35 +7,37 @@ import numpy as np
 
 from decoder import _native
 from decoder.combiner import Combiner
-from decoder.config import NGRAM_TYPE, STANDARD_TYPES, Mode
+from decoder.config import NGRAM_TYPE, STANDARD_TYPES, Mode, SearchSettings
 from decoder.errors import UserError
+from decoder.feature_loading import load_feature
 from decoder.features import (
     Batch,
     Derivations,
     Feature,
     Options,
+    PairFeature,
     PhraseFeature,
     SentenceFeature,
     StatefulFeature,
-    check_protocol,
 )
 from decoder.layout import Layout
 from decoder.lines import StrPath
 from decoder.model import Model
 from decoder.nbest import Hypothesis, NBestLists, Phrase, phrases_of
 from decoder.plugin_search import PluginSearch
-from decoder.plugins import load_plugin
 from decoder.ragged import Array, Ragged
 from decoder.replay import replay
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.stack_combiner import StackCombiner
-from decoder.standard_features import StandardFeatures, check_weight_count
+from decoder.standard_features import StandardFeatures
 from decoder.terms import Sentence
 from decoder.vocabulary import Text, Vocabulary
 
 MAX_SENTENCE_WORDS = 10_000
+MAX_FORCED_WORDS = 1_000
 
 _BATCH_WORDS = 20_000
+_FORCED_BATCH = 500
 # Plugins need all of a batch's stacks in memory at once, so theirs are limited by hypotheses.
 _PLUGIN_BATCH_HYPOTHESES = 100_000
 
@@ -62,26 +64,14 @@ class Decoder:
         self.tunable = self._standard.tunable
         self.from_plugins = ~np.isin(np.arange(self.layout.size), self._standard.columns)
         self._lock = threading.Lock()
-        self._in_search: dict[str, PhraseFeature | StatefulFeature] = {}
+        self._in_search: dict[str, PairFeature | PhraseFeature | StatefulFeature] = {}
         self._replayed: dict[str, Feature] = {}
         for name, entry in self.model.config.features.items():
-            if entry.type not in (*STANDARD_TYPES, NGRAM_TYPE):
-                self._attach(name, self._load(name), rescore=entry.mode == "rescore")
-        self.set_weights(self.model.weights)
+            if entry.type not in (*STANDARD_TYPES, NGRAM_TYPE) and not entry.is_stored:
+                feature = load_feature(self.model, name, self._runtime)
+                self._attach(name, feature, rescore=entry.mode == "rescore")
+        self._weights = self.layout.join(self.model.weights)
         self.set_combiner(Combiner.of_model(self.model), self.model.combiner_mode)
-
-    def _load(self, name: str) -> Feature:
-        entry = self.model.config.features[name]
-        try:
-            feature_class = load_plugin("feature", entry.type)
-        except UserError as error:
-            raise UserError(f"{self.model.place_of(name)}: {error}") from None
-        feature: Feature = feature_class(
-            self.model.folder_of(name), entry.options or {}, self._runtime
-        )
-        check_protocol(feature)
-        check_weight_count(self.model, name, feature.score_count)
-        return feature
 
     def _attach(self, name: str, feature: Feature, *, rescore: bool) -> None:
         if rescore or isinstance(feature, SentenceFeature):
@@ -95,12 +85,22 @@ class Decoder:
         """Use these weights from now on. The model folder is not changed."""
         with self._lock:
             self._weights = self.layout.join(weights)
-            self._engine = self._standard.engine(self._weights, self.settings)
+            self._engine = self._standard.engine(self._weights, self._search_settings())
+
+    def _search_settings(self) -> SearchSettings:
+        """With no more proposals than the plugins can use."""
+        most = self.settings.proposals
+        stateful = [own for own in self._in_search.values() if isinstance(own, StatefulFeature)]
+        wanted = [getattr(feature, "proposals", most) for feature in stateful]
+        if self._stack_combiner or not wanted:
+            return self.settings
+        return self.settings.changed(proposals=min(most, max(wanted)))
 
     def set_combiner(self, combiner: Combiner | None, mode: Mode) -> None:
         with self._lock:
             self._combiner = combiner
             self._stack_combiner = combiner if mode == "search" else None
+            self._engine = self._standard.engine(self._weights, self._search_settings())
 
     def reserve(self, choose: Callable[[Vocabulary], list[int]]) -> None:
         """The target words with the chosen ids may then appear only where a term has them."""
@@ -124,8 +124,7 @@ class Decoder:
         self, sentences: Iterable[Sequence[str] | Sentence], nbest: int = 1
     ) -> Iterator[NBestLists]:
         """The same as arrays, for one run of consecutive sentences after another."""
-        if nbest < 1:
-            raise UserError(f"nbest must be at least 1, not {nbest}")
+        _check_nbest(nbest)
         budget = _BATCH_WORDS // max(1, nbest // 25)
         if self._in_search or self._stack_combiner:
             budget = min(budget, _PLUGIN_BATCH_HYPOTHESES // (self.settings.beam or 1000))
@@ -142,6 +141,34 @@ class Decoder:
         if batch:
             yield self._search(batch, nbest)
 
+    def force(
+        self,
+        sentences: Iterable[Sequence[str] | Sentence],
+        translations: Iterable[Sequence[str]],
+        nbest: int = 1,
+    ) -> list[list[Hypothesis]]:
+        """Up to `nbest` derivations of each given translation, best first; perhaps none."""
+        batches = self.forced_batches(sentences, translations, nbest)
+        return [found for lists in batches for found in lists.hypotheses()]
+
+    def forced_batches(
+        self,
+        sentences: Iterable[Sequence[str] | Sentence],
+        translations: Iterable[Sequence[str]],
+        nbest: int = 1,
+    ) -> Iterator[NBestLists]:
+        _check_nbest(nbest)
+        sources = [own if isinstance(own, Sentence) else Sentence(own) for own in sentences]
+        pairs = list(zip(sources, translations, strict=True))
+        for line, (source, words) in enumerate(pairs, 1):
+            if (longer := max(len(source.words), len(words))) > MAX_FORCED_WORDS:
+                raise UserError(
+                    f"line {line} has {longer:,} words, and the limit of a forced search is "
+                    f"{MAX_FORCED_WORDS:,}; split it into sentences"
+                )
+        for first in range(0, len(pairs), _FORCED_BATCH):
+            yield self._force(pairs[first : first + _FORCED_BATCH], nbest)
+
     def _native_batch(self, sentences: list[Sentence]) -> _native.Batch:
         words, terms = [s.words for s in sentences], [sorted(s.terms) for s in sentences]
         return _native.Batch(self._engine, words, terms, self._runtime.threads)
@@ -150,41 +177,60 @@ class Decoder:
         with self._lock:
             native = self._native_batch(sentences)
             source = Text.of(sentence.words for sentence in sentences)
-            weights = {name: self._weights[at] for name, at in self.layout.columns.items()}
             # A list of fixed length is rescored, so the best translation does not depend on nbest.
             rescored = bool(self._replayed or self._combiner)
             count = self.settings.rescore if rescored else nbest
-            plugins = self._plugin_search(native, source, weights)
+            plugins = self._plugin_search(native, source)
             results = plugins.run(count) if plugins else native.search(count)
-            list_offsets, totals, standard_values, option_rows, arcs = results
-
-            options = Ragged(*option_rows)
-            used, renumbered = np.unique(options.values, return_inverse=True)
-            batch = Batch(source, _describe(native, used))
-            derivations = Derivations(
-                Ragged(totals, list_offsets).rows, options.with_values(renumbered)
-            )
-            features = np.zeros((len(totals), self.layout.size))
-            self._standard.fill(features, standard_values)
-            for name, columns in self.layout.columns.items():
-                if plugins and name in self._in_search:
-                    features[:, columns] = plugins.scores_of(name, options, arcs)
-                if name in self._replayed:
-                    scores = replay(self._replayed[name], batch, derivations)
-                    totals += ((scores - features[:, columns]) * weights[name]).sum(axis=1)
-                    features[:, columns] = scores
-            if self._combiner:
-                totals = self._combiner.residual(features, source.ids.lengths[derivations.sentence])
-                totals += np.einsum("nf,f->n", features, self._weights)
-        lists = NBestLists(batch, derivations, self.layout, features, totals)
+            lists = self._lists(native, source, results)
+            if plugins:
+                for name in self._in_search:
+                    scores = plugins.scores_of(name, Ragged(*results[3]), arcs=results[4])
+                    lists.features[:, self.layout.columns[name]] = scores
+            self._rescore(lists, self._replayed)
         return lists.best(nbest) if rescored else lists
 
-    def _plugin_search(
-        self, native: _native.Batch, source: Text, weights: Mapping[str, Array]
-    ) -> PluginSearch | None:
+    def _force(self, pairs: list[tuple[Sentence, Sequence[str]]], nbest: int) -> NBestLists:
+        with self._lock:
+            native = self._native_batch([sentence for sentence, _ in pairs])
+            source = Text.of(sentence.words for sentence, _ in pairs)
+            plugins = {**self._in_search, **self._replayed}
+            count = self.settings.rescore if plugins or self._combiner else nbest
+            lists = self._lists(native, source, native.force([words for _, words in pairs], count))
+            lists.totals[:] = np.einsum("nf,f->n", lists.features, self._weights)
+            self._rescore(lists, plugins if len(lists.totals) else {})
+        return lists.best(nbest)
+
+    def _lists(self, native: _native.Batch, source: Text, results: "_native.Results") -> NBestLists:
+        """With the values of the standard features only."""
+        list_offsets, totals, standard_values, (options, option_offsets), _ = results
+        used, renumbered = np.unique(options, return_inverse=True)
+        derivations = Derivations(
+            Ragged(totals, list_offsets).rows, Ragged(renumbered, option_offsets)
+        )
+        features = np.zeros((len(totals), self.layout.size))
+        self._standard.fill(features, standard_values)
+        batch = Batch(source, _describe(native, used))
+        return NBestLists(batch, derivations, self.layout, features, totals)
+
+    def _rescore(self, lists: NBestLists, plugins: Mapping[str, Feature]) -> None:
+        """Score with the plugins from scratch, and apply the combiner."""
+        features, totals = lists.features, lists.totals
+        for name, columns in self.layout.columns.items():
+            if name in plugins:
+                scores = replay(plugins[name], lists.batch, lists.derivations)
+                totals += ((scores - features[:, columns]) * self._weights[columns]).sum(axis=1)
+                features[:, columns] = scores
+        if self._combiner:
+            words = lists.batch.source.ids.lengths[lists.derivations.sentence]
+            totals[:] = self._combiner.residual(features, words)
+            totals += np.einsum("nf,f->n", features, self._weights)
+
+    def _plugin_search(self, native: _native.Batch, source: Text) -> PluginSearch | None:
         if not self._in_search and not self._stack_combiner:
             return None
         batch = Batch(source, _describe(native, np.arange(native.collect_options())))
+        weights = {name: self._weights[at] for name, at in self.layout.columns.items()}
         combiner = None
         if network := self._stack_combiner:
             combiner = StackCombiner(network, batch, self.layout, self._standard, self._in_search)
@@ -204,6 +250,11 @@ def check_lengths(sentences: Iterable[Sequence[str]], place: str = "", first_lin
     for line, sentence in enumerate(sentences, first_line):
         if len(sentence) > MAX_SENTENCE_WORDS:
             raise LineTooLong(place, line, len(sentence))
+
+
+def _check_nbest(nbest: int) -> None:
+    if nbest < 1:
+        raise UserError(f"nbest must be at least 1, not {nbest}")
 
 
 def _describe(native: _native.Batch, options: Array) -> Options:

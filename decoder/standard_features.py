@@ -4,30 +4,32 @@ import numpy as np
 
 from decoder import _native
 from decoder.config import NGRAM_TYPE, STANDARD_TYPES, SearchSettings
-from decoder.errors import UserError
+from decoder.feature_loading import check_weight_count
 from decoder.layout import Layout
 from decoder.model import Model
 from decoder.ngram import NgramModel
 from decoder.phrase_table import PhraseTable
 from decoder.ragged import Array
-
-
-def check_weight_count(model: Model, name: str, expected: int) -> None:
-    found = len(model.config.features[name].weights)
-    if found != expected:
-        raise UserError(f"{model.place_of(name)}: '{name}' needs {expected} weights, not {found}")
+from decoder.stored_scores import open_scores
 
 
 class StandardFeatures:
     def __init__(self, model: Model, layout: Layout) -> None:
-        self.table = PhraseTable.open(model.folder_of(str(model.name_of("phrase_table"))))
+        self.table = PhraseTable.open(model.table_folder)
         lm_names = [
             name for name, entry in model.config.features.items() if entry.type == NGRAM_TYPE
         ]
         self.lms = tuple(NgramModel.open(model.folder_of(name)) for name in lm_names)
+        self.stored = {
+            name: open_scores(model, name, self.table)
+            for name, entry in model.config.features.items()
+            if entry.is_stored
+        }
         names = [*map(model.name_of, STANDARD_TYPES), *lm_names]
         widths = [self.table.scores.shape[1], self.table.reordering.shape[1]]
         widths += [1] * (len(names) - len(widths))
+        names += self.stored
+        widths += (scores.shape[1] for scores in self.stored.values())
         # For each native score, its column in the model's vector; -1 if the model leaves it out.
         columns: list[int] = []
         for name, width in zip(names, widths, strict=True):
@@ -47,6 +49,7 @@ class StandardFeatures:
         return _native.Engine(
             self.table,
             self.lms,
+            tuple(self.stored.values()),
             np.where(self._used, weights[self._columns], 0).tolist(),
             settings.beam,
             settings.proposals,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import Self
 
 import numpy as np
@@ -66,6 +66,13 @@ class Text:
 
     def take(self, sentences: np.ndarray) -> "Text":
         return Text(self.words, self.ids.take(sentences))
+
+    def compact(self) -> "Text":
+        """The same sentences, with only the words that occur in them."""
+        occurs = np.bincount(self.ids.values, minlength=len(self.words)) > 0
+        ids = np.cumsum(occurs, dtype=np.int32) - 1
+        words = list(compress(self.words, occurs.tolist()))
+        return Text(words, self.ids.with_values(ids[self.ids.values]))
 
     def renumbered(self, ids: dict[str, int], unknown: int) -> Ragged:
         """The sentences in another vocabulary."""

@@ -22,9 +22,13 @@ if TYPE_CHECKING:
     from smt.lm.training import train_lm
     from smt.moses.exporting import export_moses
     from smt.moses.importing import import_moses
+    from smt.phrase_tables.looking_up import phrases
+    from smt.phrase_tables.pruning import prune
     from smt.pipeline.running import run
     from smt.pipeline.starting import init
     from smt.progress_bars import progress
+    from smt.self_decoding.forced import forced_derivations
+    from smt.self_decoding.jackknife import ScoredLists, jackknifed_lists
     from smt.server.serving import serve
     from smt.submodels import SubModel, add
     from smt.text.preparing import prepare
@@ -47,9 +51,13 @@ _MODULES = {
     "smt.lm.training": ["train_lm"],
     "smt.moses.exporting": ["export_moses"],
     "smt.moses.importing": ["import_moses"],
+    "smt.phrase_tables.looking_up": ["phrases"],
+    "smt.phrase_tables.pruning": ["prune"],
     "smt.pipeline.running": ["run"],
     "smt.pipeline.starting": ["init"],
     "smt.progress_bars": ["progress"],
+    "smt.self_decoding.forced": ["forced_derivations"],
+    "smt.self_decoding.jackknife": ["ScoredLists", "jackknifed_lists"],
     "smt.server.serving": ["serve"],
     "smt.submodels": ["SubModel", "add"],
     "smt.text.preparing": ["prepare"],
@@ -65,6 +73,7 @@ __all__ = [
     "Explanation",
     "Links",
     "Predictions",
+    "ScoredLists",
     "SubModel",
     "Trainer",
     "TrainingJob",
@@ -79,10 +88,14 @@ __all__ = [
     "evaluate",
     "export_moses",
     "extract",
+    "forced_derivations",
     "import_moses",
     "init",
+    "jackknifed_lists",
+    "phrases",
     "prepare",
     "progress",
+    "prune",
     "run",
     "serve",
     "train",

@@ -119,6 +119,11 @@ class AlignedCorpus:
     target: Text
     links: Links
 
+    def take(self, pairs: Array) -> "AlignedCorpus":
+        return AlignedCorpus(
+            self.source.take(pairs), self.target.take(pairs), self.links.take(pairs)
+        )
+
     @classmethod
     def read(
         cls, source: StrPath, target: StrPath, links: StrPath, encoding: str = "utf-8"
@@ -127,7 +132,7 @@ class AlignedCorpus:
         sides = [text_of(lines) for lines in read_parallel([source, target], encoding)]
         all_links = Links.read(links, sides[0], sides[1], encoding)
         kept = usable_pairs(sides[0].ids.lengths, sides[1].ids.lengths)
-        corpus = cls(sides[0].take(kept), sides[1].take(kept), all_links.take(kept))
+        corpus = cls(sides[0], sides[1], all_links).take(kept)
         if not len(corpus.links.source.values):
             raise UserError(f"{links} holds no links; make them with 'smt align'")
         return corpus

@@ -9,6 +9,7 @@ from decoder.atomic import remove
 from decoder.fingerprint import fingerprint
 from decoder.runtime import Runtime
 from decoder.vocabulary import Text
+from smt.corpus import AlignedCorpus
 from smt.links import Links
 
 TrainingData = tuple[Text | None, Text, Links | None]
@@ -23,6 +24,12 @@ class TrainingJob:
     checkpoints: Path  # A folder that a rerun with the same data and options finds again.
     runtime: Runtime
     losses: list[float] = field(default_factory=list)  # Held-out, by epoch; for the report.
+
+
+def aligned_corpus(job: TrainingJob) -> AlignedCorpus:
+    if job.source is None or job.links is None:
+        raise ValueError("the trainer's `needs` must include 'source' and 'links'")
+    return AlignedCorpus(job.source, job.target, job.links)
 
 
 def checkpoints_beside(

@@ -40,6 +40,10 @@ class SourceLine:
                 yield term, at
 
 
+def _normalised(line: str) -> str:
+    return unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
+
+
 class LineReader:
     """For one decoder, which from then on lets no phrase bring in markup of its own."""
 
@@ -51,7 +55,7 @@ class LineReader:
 
     def read(self, line: str, glossaries: Sequence[Glossary] = ()) -> SourceLine:
         """Where glossaries force the same words, the earlier one counts."""
-        line = unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
+        line = _normalised(line)
         if any(glossaries):
             tokens, spellings = self._with_terms(line, glossaries)
         else:
@@ -65,6 +69,9 @@ class LineReader:
                 if kind and at not in forced and (kind != "number" or self._protection == "all"):
                     spellings[Term(at, at + 1, (token,), _DEMANDS.get(kind, Demand.ONCE))] = token
         return SourceLine(line, Sentence(tokens, sorted(spellings)), spellings)
+
+    def target_tokens(self, line: str) -> list[str]:
+        return self.text.target.split(_normalised(line))
 
     def _with_terms(
         self, line: str, glossaries: Sequence[Glossary]

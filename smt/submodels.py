@@ -9,12 +9,17 @@ from pydantic import Field
 
 from decoder.config import NGRAM_TYPE, FeatureEntry, FeatureName, Mode
 from decoder.errors import UserError
+from decoder.features import PairFeature
 from decoder.kenlm_feature import BINARY_FILE, is_kenlm_binary, load_kenlm
 from decoder.lines import StrPath
 from decoder.model import Model
 from decoder.ngram import NgramModel
+from decoder.phrase_table import PhraseTable
 from decoder.plugins import load_plugin
+from decoder.runtime import Device, Runtime, thread_count
 from decoder.settings import Settings, read_versioned
+from decoder.stored_scores import save_scores, score_table
+from smt.progress_bars import progress
 from smt.text import preparing
 
 DESCRIPTION_FILE, _VERSION = "submodel.yaml", 1
@@ -41,13 +46,15 @@ def add(
     name: str | None = None,
     mode: Mode | None = None,
     encoding: str = "utf-8",
+    threads: int | None = None,
+    device: Device = "auto",
 ) -> None:
     """Join a sub-model, an ARPA file, a KenLM binary or a prepared corpus's text processing."""
     opened, path = Model(model), Path(path)
     if (path / preparing.DESCRIPTION_FILE).is_file():
         preparing.attach(opened, path)
     elif path.is_dir():
-        join(opened, path, name, mode)
+        join(opened, path, name, mode, Runtime(thread_count(threads), device))
     else:
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=opened.folder) as scratch:
             store_lm(path, Path(scratch), encoding)
@@ -76,13 +83,28 @@ def describe(folder: Path) -> SubModel:
     return read_versioned(folder / DESCRIPTION_FILE, SubModel, _VERSION)
 
 
-def join(model: Model, folder: Path, name: str | None = None, mode: Mode | None = None) -> None:
+def join(
+    model: Model,
+    folder: Path,
+    name: str | None = None,
+    mode: Mode | None = None,
+    runtime: Runtime | None = None,
+) -> None:
     found = describe(folder).changed(name=name, mode=mode)
-    if found.type != NGRAM_TYPE:
-        load_plugin("feature", found.type)
-    elif found.mode == "rescore":
+    plugin = None if found.type == NGRAM_TYPE else load_plugin("feature", found.type)
+    if not plugin and found.mode == "rescore":
         raise UserError("an n-gram LM is always scored in search; leave out the mode")
     entry = FeatureEntry(
         type=found.type, weights=found.weights, mode=found.mode, options=found.options
     )
-    model.add_feature(found.name or found.type, entry, folder)
+    name = found.name or found.type
+    if not hasattr(plugin, "score_pairs") or found.mode == "rescore":
+        return model.add_feature(name, entry, folder)
+    assert plugin
+    feature: PairFeature = plugin(folder, found.options or {}, runtime or Runtime())
+    table = PhraseTable.open(model.table_folder)
+    with progress("Scoring the phrase table", len(table)) as advance:
+        scores = score_table(feature, table, advance)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=model.folder) as scratch:
+        save_scores(Path(scratch), scores, table)
+        return model.add_feature(name, entry, folder, Path(scratch))

@@ -65,7 +65,7 @@ def train(
             made = made.changed(name=name or made.name or kind, mode=mode, losses=losses or None)
             made.save(draft / DESCRIPTION_FILE)
         if receiver:
-            join(receiver, folder)
+            join(receiver, folder, runtime=runtime)
 
 
 def check_destinations(output: StrPath | None, model: StrPath | None) -> Model | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 
+from decoder.errors import UserError
 from decoder.lines import StrPath
 from decoder.nbest import Hypothesis
 from decoder.runtime import Device
@@ -61,7 +62,24 @@ class Translator:
         """Why the line is translated as it is."""
         return self.explain_read(self.read([line])[0], runners_up)
 
-    # A server reads each request by itself, and translates several at once. These are not public.
+    def force(
+        self, lines: Iterable[str], translations: Iterable[str], count: int = 1
+    ) -> list[list[Translation]]:
+        """For each line, up to `count` derivations of its given translation; perhaps none."""
+        return list(self.forced(lines, translations, count))
+
+    # These serve the commands and the server, and are not public.
+
+    def forced(
+        self, lines: Iterable[str], translations: Iterable[str], count: int
+    ) -> Iterator[list[Translation]]:
+        read, targets = self.read(lines), list(map(self._reader.target_tokens, translations))
+        if len(read) != len(targets):
+            raise UserError(f"there are {len(read):,} lines and {len(targets):,} translations")
+        batches = self._decoder.forced_batches((line.sentence for line in read), targets, count)
+        lists = (hypotheses for batch in batches for hypotheses in batch.hypotheses())
+        for line, hypotheses in zip(read, lists, strict=True):
+            yield [self._written(line, found) for found in hypotheses]
 
     def read(self, lines: Iterable[str], *glossaries: Glossary) -> list[SourceLine]:
         if isinstance(lines, str):
@@ -88,8 +106,10 @@ class Translator:
         for line, hypotheses in zip(lines, lists, strict=True):
             by_text: dict[str, Translation] = {}
             for found in hypotheses:
-                text = self._reader.write(line, found.phrases)
-                by_text.setdefault(
-                    text, Translation(**vars(found), text=text, source=line.sentence.words)
-                )
+                translation = self._written(line, found)
+                by_text.setdefault(translation.text, translation)
             yield list(by_text.values())
+
+    def _written(self, line: SourceLine, found: Hypothesis) -> Translation:
+        text = self._reader.write(line, found.phrases)
+        return Translation(**vars(found), text=text, source=line.sentence.words)

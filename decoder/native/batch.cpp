@@ -2,6 +2,7 @@
 
 #include "best_paths.h"
 #include "feature_values.h"
+#include "forced_search.h"
 #include "parallel.h"
 
 namespace smt {
@@ -49,9 +50,9 @@ void Batch::for_each_sentence(Work work) {
   });
 }
 
-void Batch::collect(Sentence& sentence) {
+void Batch::collect(Sentence& sentence, const GivenTranslation* given) {
   if (sentence.options) return;
-  sentence.options.emplace(system_, cache_, sentence.words, sentence.terms);
+  sentence.options.emplace(system_, cache_, sentence.words, sentence.terms, given);
   sentence.choices.reserve(sentence.options->all().size());
   for (const Option& option : sentence.options->all())
     sentence.choices.push_back({option.span, option.entry});
@@ -77,6 +78,23 @@ Results Batch::search(size_t count) {
     start_search(sentence);
     while (!sentence.search->finished()) sentence.search->advance(work);
     finish(sentence, count);
+  });
+  number_options();
+  return gather();
+}
+
+Results Batch::force(const std::vector<std::vector<std::string>>& translations, size_t count) {
+  std::vector<std::vector<int32_t>> ids;
+  for (const auto& words : translations) ids.push_back(target_ids(words));
+  for_each_sentence([&](Sentence& sentence, Workspace&) {
+    const GivenTranslation given(std::move(ids.at(&sentence - sentences_.data())));
+    collect(sentence, &given);
+    ForcedSearch search(system_, *sentence.options, given, [&](const Option& option) {
+      return target_of(sentence, option.span, option.entry);
+    });
+    auto spell = [](uint64_t hash, const Option& option) { return hash_more(hash, option.id); };
+    if (search.run()) keep_paths(sentence, search.lattice(), spell, count);
+    sentence.options.reset();
   });
   number_options();
   return gather();
@@ -175,12 +193,18 @@ View<int32_t> Batch::target_of(const Sentence& sentence, Span span, int64_t entr
 }
 
 void Batch::finish(Sentence& sentence, size_t count) {
-  const Lattice& lattice = sentence.search->lattice();
   auto spell = [&](uint64_t hash, const Option& option) {
     for (int32_t word : target_of(sentence, option.span, option.entry))
       hash = hash_more(hash, word);
     return hash;
   };
+  keep_paths(sentence, sentence.search->lattice(), spell, count);
+  sentence.search.reset();
+  sentence.options.reset();
+}
+
+template <class Spell>
+void Batch::keep_paths(Sentence& sentence, const Lattice& lattice, Spell spell, size_t count) {
   Results& results = sentence.results;
   std::vector<const Option*> derivation;
   for (const Path& path : BestPaths(lattice, *sentence.options, spell).take(count)) {
@@ -196,8 +220,6 @@ void Batch::finish(Sentence& sentence, size_t count) {
     results.features.resize(first + system_.columns.count);
     add_feature_values(system_, derivation, &results.features[first]);
   }
-  sentence.search.reset();
-  sentence.options.reset();
 }
 
 Results Batch::gather() {

@@ -38,6 +38,10 @@ class Batch {
   // Without plugins: the whole search. Returns the `count` best translations of each sentence.
   Results search(size_t count);
 
+  // The `count` best derivations of a given translation of each sentence; perhaps none. Their
+  // totals leave out the LMs and the word penalty.
+  Results force(const std::vector<std::vector<std::string>>& translations, size_t count);
+
   // With plugins: collect_options(), add_plugin_scores(), then either search(), or propose() and
   // commit() in turn for each word of the longest sentence, and results().
   size_t collect_options();
@@ -73,9 +77,11 @@ class Batch {
   template <class Work>
   void for_each_sentence(Work work);
   std::vector<int32_t> target_ids(const std::vector<std::string>& words);
-  void collect(Sentence& sentence);
+  void collect(Sentence& sentence, const GivenTranslation* given = nullptr);
   void start_search(Sentence& sentence);
   void finish(Sentence& sentence, size_t count);
+  template <class Spell>
+  void keep_paths(Sentence& sentence, const Lattice& lattice, Spell spell, size_t count);
   void number_options();
   Results gather();
   View<int32_t> target_of(const Sentence& sentence, Span span, int64_t entry) const;

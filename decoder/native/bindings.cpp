@@ -30,10 +30,20 @@ NgramModel ngram_model_of(const py::handle& lm) {
   return model;
 }
 
-System system_of(const py::object& table, const py::tuple& lms, std::vector<float> weights,
-                 SearchSettings settings, const std::vector<size_t>& reserved) {
+System system_of(const py::object& table, const py::tuple& lms, const py::tuple& stored,
+                 std::vector<float> weights, SearchSettings settings,
+                 const std::vector<size_t>& reserved) {
   const PhraseTable phrases = phrase_table_of(table);
-  System system{phrases, {}, {}, Columns(phrases, lms.size()), std::move(weights), settings};
+  std::vector<StoredScores> scores;
+  size_t stored_count = 0;
+  for (const auto& array : stored) {
+    const size_t width = array.cast<py::array>().shape(1);
+    scores.push_back({view<float>(array), width});
+    stored_count += width;
+  }
+  System system{
+      phrases, {}, {}, scores, Columns(phrases, lms.size(), stored_count), std::move(weights),
+      settings};
   if (system.weights.size() != system.columns.count)
     throw std::invalid_argument("expected one weight for each standard score");
   for (const auto& lm : lms) system.lms.push_back(ngram_model_of(lm));
@@ -93,14 +103,15 @@ void bind_ngrams(py::module_& module) {
 void bind_search(py::module_& module) {
   using Released = py::call_guard<py::gil_scoped_release>;
   py::class_<Engine>(module, "Engine")
-      .def(py::init([](const py::object& table, const py::tuple& lms, std::vector<float> weights,
-                       size_t beam, size_t proposals, int32_t distortion_limit, size_t table_limit,
-                       float score_scale, const std::vector<size_t>& reserved) {
+      .def(py::init([](const py::object& table, const py::tuple& lms, const py::tuple& stored,
+                       std::vector<float> weights, size_t beam, size_t proposals,
+                       int32_t distortion_limit, size_t table_limit, float score_scale,
+                       const std::vector<size_t>& reserved) {
              return new Engine{system_of(
-                 table, lms, std::move(weights),
+                 table, lms, stored, std::move(weights),
                  {beam, proposals, distortion_limit, table_limit, score_scale}, reserved)};
            }),
-           py::keep_alive<1, 2>(), py::keep_alive<1, 3>());
+           py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>());
   py::class_<Batch>(module, "Batch")
       .def(py::init([](Engine& engine, std::vector<std::vector<std::string>> sentences,
                        const std::vector<TermRows>& terms, int threads) {
@@ -111,6 +122,11 @@ void bind_search(py::module_& module) {
       .def("search",
            [](Batch& batch, size_t count) {
              return to_tuple(without_gil([&] { return batch.search(count); }));
+           })
+      .def("force",
+           [](Batch& batch, const std::vector<std::vector<std::string>>& translations,
+              size_t count) {
+             return to_tuple(without_gil([&] { return batch.force(translations, count); }));
            })
       .def("collect_options", &Batch::collect_options, Released())
       .def("option_scores", [](const Batch& batch) { return to_array(batch.option_scores()); })

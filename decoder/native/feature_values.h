@@ -19,9 +19,12 @@ void add_step_values(const System& system, const Option* previous, const Option&
           table.reordering[of->entry * table.reordering_count + column];
   };
   if (option.entry == Translation::kCopied) values[columns.unknown_word] += kUnknownWordScore;
-  if (option.in_table())
+  if (option.in_table()) {
     for (size_t score = 0; score < table.score_count; ++score)
       values[score] += table.scores[option.entry * table.score_count + score];
+    system.for_each_stored_score(option.entry,
+                                 [&](size_t column, float score) { values[column] += score; });
+  }
   add_reordering(&option, system.reordering.backward_column[backward]);
   add_reordering(previous, system.reordering.forward_column[forward]);
   values[columns.distortion] -= std::abs(option.span.start - (previous ? previous->span.stop : 0));

@@ -1,11 +1,14 @@
 // The search graph of one sentence.
 #pragma once
 
+#include <limits>
+
 #include "reordering.h"
 
 namespace smt {
 
 constexpr uint32_t kNoArc = UINT32_MAX;
+constexpr float kImpossible = -std::numeric_limits<float>::infinity();
 
 // One way to reach a node: a parent extended by an option.
 struct Arc {
@@ -24,6 +27,14 @@ struct Node {
   uint32_t lm_state;
   uint32_t first_arc;
   uint32_t best_arc;  // The one that gave `rank`; its plugin states are the node's.
+
+  static Node unreached(uint32_t lm_state) {
+    return {{kImpossible, kImpossible, kImpossible, kImpossible},
+            kImpossible,
+            lm_state,
+            kNoArc,
+            kNoArc};
+  }
 };
 
 struct Lattice {
@@ -31,6 +42,19 @@ struct Lattice {
 
   std::vector<Node> nodes;  // When search has finished, the last is the goal.
   std::vector<Arc> arcs;
+
+  // `node` joins `nodes` only once its stack is complete. `forward` is of the arc's option.
+  void add_arc(Node& node, Arc arc, const ByOrientation& forward, float rank) {
+    for (int orientation = 0; orientation < kOrientations; ++orientation)
+      node.score[orientation] = std::max(node.score[orientation], arc.score + forward[orientation]);
+    arc.next = node.first_arc;
+    node.first_arc = arcs.size();
+    arcs.push_back(arc);
+    if (rank > node.rank) {
+      node.rank = rank;
+      node.best_arc = node.first_arc;
+    }
+  }
 };
 
 }  // namespace smt

@@ -1,15 +1,13 @@
 // The translation options of one sentence, by source span.
 #pragma once
 
-#include <limits>
 #include <string>
 
+#include "lattice.h"
 #include "terms.h"
 #include "translations.h"
 
 namespace smt {
-
-constexpr float kImpossible = -std::numeric_limits<float>::infinity();
 
 inline float best_of(const ByOrientation& scores) {
   return std::max(std::max(scores[0], scores[1]), std::max(scores[2], scores[3]));
@@ -30,14 +28,16 @@ struct OptionRange {
 
 class SentenceOptions {
  public:
-  // `terms` are in order of their start, and must outlive this.
+  // `terms` are in order of their start, and must outlive this. With `given`, the table's options
+  // are those that fit into it, however many they are.
   SentenceOptions(const System& system, TranslationCache& cache,
-                  const std::vector<std::string>& words, const std::vector<Term>& terms)
+                  const std::vector<std::string>& words, const std::vector<Term>& terms,
+                  const GivenTranslation* given = nullptr)
       : system_(system), length_(words.size()), constraints_(terms, length_) {
     int32_t longest = kLongestSourcePhrase;
     for (const Term& term : terms) longest = std::max(longest, term.span.length());
     ranges_.resize(words.size() * longest);
-    const std::vector<Found> found = look_up(cache, words);
+    const std::vector<Found> found = look_up(cache, words, given);
     size_t count = terms.size();
     for (const Found& phrase : found) count += phrase.translations->list.size();
     options_.reserve(count);
@@ -50,10 +50,12 @@ class SentenceOptions {
         const Span span{start, stop};
         OptionRange& range = ranges_[range_index(span)];
         range.begin = options_.size();
-        if (phrase != found.end() && phrase->span == span) add_permitted(*phrase++);
+        const bool in_table = phrase != found.end() && phrase->span == span;
+        if (in_table) add_permitted(*phrase++);
         for (auto term = first_term; term != last_term; ++term)
           if (term->span == span) add_term(cache, *term, term - terms.begin(), range.begin);
-        if (stop == start + 1 && range.begin == options_.size() && !constraints_.forced_at(start))
+        const bool is_known = range.begin < options_.size() || (given && in_table);
+        if (stop == start + 1 && !is_known && !constraints_.forced_at(start))
           add_own(span, cache.outside_table({&words[start], 1}, Translation::kCopied));
         range.end = options_.size();
         if (!range.empty()) longest_span_ = std::max(longest_span_, span.length());
@@ -112,7 +114,8 @@ class SentenceOptions {
   size_t range_index(Span span) const { return (span.length() - 1) * length_ + span.start; }
 
   // In order of start, and then of stop.
-  std::vector<Found> look_up(TranslationCache& cache, const std::vector<std::string>& words) const {
+  std::vector<Found> look_up(TranslationCache& cache, const std::vector<std::string>& words,
+                             const GivenTranslation* given) {
     const PhraseTable& table = system_.table;
     std::vector<int32_t> ids;
     for (const auto& word : words) ids.push_back(table.source_vocabulary.find(word));
@@ -123,8 +126,10 @@ class SentenceOptions {
            ++stop) {
         prefix = table.extend(prefix, ids[stop - 1]);
         if (prefix.empty()) break;
-        if (table.is_phrase(prefix))
-          found.push_back({{start, stop}, &cache.of_phrase(prefix.begin)});
+        if (!table.is_phrase(prefix)) continue;
+        if (given) own_.push_back(cache.fitting(prefix.begin, *given));
+        found.push_back(
+            {{start, stop}, given ? own_.back().get() : &cache.of_phrase(prefix.begin)});
       }
     }
     return found;

@@ -257,25 +257,10 @@ float Search::recombine(Workspace& work, const Candidate& candidate, uint64_t pl
                : hash_more(arrivals_[candidate.arrival].signature + plugin_key, candidate.lm_state);
   const uint32_t at = work.recombination.insert(key, work.pending.size());
   if (at == work.pending.size())
-    work.pending.push_back({{{kImpossible, kImpossible, kImpossible, kImpossible},
-                             kImpossible,
-                             candidate.lm_state,
-                             kNoArc,
-                             kNoArc},
-                            candidate.arrival});
+    work.pending.push_back({Node::unreached(candidate.lm_state), candidate.arrival});
   Node& node = work.pending[at].node;
-  const ByOrientation& forward = options_[candidate.arc.option].forward;
-  for (int orientation = 0; orientation < kOrientations; ++orientation)
-    node.score[orientation] =
-        std::max(node.score[orientation], candidate.arc.score + forward[orientation]);
-  lattice_.arcs.push_back(candidate.arc);
-  lattice_.arcs.back().next = node.first_arc;
-  node.first_arc = lattice_.arcs.size() - 1;
   const float before = node.rank;
-  if (candidate.rank > before) {
-    node.rank = candidate.rank;
-    node.best_arc = node.first_arc;
-  }
+  lattice_.add_arc(node, candidate.arc, options_[candidate.arc.option].forward, candidate.rank);
   return before;
 }
 

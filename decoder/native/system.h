@@ -13,16 +13,23 @@ constexpr int32_t kLongestSourcePhrase = 20;
 
 // Where each standard feature sits in a feature vector. Phrase scores come first.
 struct Columns {
-  size_t reordering, distortion, word_penalty, phrase_penalty, unknown_word, lms, count;
+  size_t reordering, distortion, word_penalty, phrase_penalty, unknown_word, lms, stored, count;
 
-  Columns(const PhraseTable& table, size_t lm_count)
+  Columns(const PhraseTable& table, size_t lm_count, size_t stored_count)
       : reordering(table.score_count),
         distortion(reordering + table.reordering_count),
         word_penalty(distortion + 1),
         phrase_penalty(distortion + 2),
         unknown_word(distortion + 3),
         lms(distortion + 4),
-        count(lms + lm_count) {}
+        stored(lms + lm_count),
+        count(stored + stored_count) {}
+};
+
+// A plugin's scores, with a row for each entry of the table.
+struct StoredScores {
+  View<float> values;
+  size_t width;
 };
 
 struct SearchSettings {
@@ -37,6 +44,7 @@ struct System {
   PhraseTable table;
   ReorderingModel reordering;
   std::vector<NgramModel> lms;
+  std::vector<StoredScores> stored;
   Columns columns;
   std::vector<float> weights;
   SearchSettings settings;
@@ -44,6 +52,14 @@ struct System {
 
   float lm_weight(size_t lm) const { return weights[columns.lms + lm] * kLn10; }
   float distortion_weight() const { return weights[columns.distortion]; }
+
+  // Calls visit(column, score).
+  template <class Visit>
+  void for_each_stored_score(int64_t entry, Visit visit) const {
+    size_t column = columns.stored;
+    for (const auto& [values, width] : stored)
+      for (size_t at = 0; at < width; ++at) visit(column++, values[entry * width + at]);
+  }
 };
 
 }  // namespace smt

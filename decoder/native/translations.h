@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "given_translation.h"
 #include "system.h"
 
 namespace smt {
@@ -55,6 +56,14 @@ class TranslationCache {
     std::lock_guard lock(mutex_);
     translation_count_ += made->list.size();
     return *cached_.emplace(phrase, std::move(made)).first->second;
+  }
+
+  std::unique_ptr<Translations> fitting(size_t phrase, const GivenTranslation& given) {
+    const PhraseTable& table = system_.table;
+    std::vector<int64_t> entries;
+    for (int64_t entry = table.first_entry[phrase]; entry < table.first_entry[phrase + 1]; ++entry)
+      if (given.holds(table.targets[entry])) entries.push_back(entry);
+    return scored(entries);
   }
 
   // A copied word or a term, which has no phrase or reordering scores.
@@ -125,6 +134,9 @@ class TranslationCache {
     translation.fixed = penalties(target.size);
     for (size_t score = 0; score < table.score_count; ++score)
       translation.fixed += system_.weights[score] * table.scores[entry * table.score_count + score];
+    system_.for_each_stored_score(entry, [&](size_t column, float score) {
+      translation.fixed += system_.weights[column] * score;
+    });
     translation.isolated = translation.fixed;
     for (size_t lm = 0; lm < system_.lms.size(); ++lm) {
       const size_t first = lm_words.size();
@@ -148,12 +160,16 @@ class TranslationCache {
   }
 
   std::unique_ptr<Translations> select_best(size_t phrase) {
-    auto made = std::make_unique<Translations>();
     const size_t limit = system_.settings.table_limit;
     std::vector<int64_t> entries(system_.table.first_entry[phrase + 1] -
                                  system_.table.first_entry[phrase]);
     std::iota(entries.begin(), entries.end(), system_.table.first_entry[phrase]);
     if (limit > 0 && entries.size() > limit) keep_best(entries, limit);
+    return scored(entries);
+  }
+
+  std::unique_ptr<Translations> scored(const std::vector<int64_t>& entries) {
+    auto made = std::make_unique<Translations>();
     size_t words = 0;
     for (int64_t entry : entries) words += system_.table.targets[entry].size;
     made->lm_words.reserve(words * system_.lms.size());  // So that pointers into it stay valid.

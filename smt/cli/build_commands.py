@@ -158,9 +158,10 @@ def add(
     mode: Mode = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
+    device: Device = "auto",
 ) -> None:
     """Join a sub-model to a model. Tune the model afterwards."""
-    smt.add(model, path, name=name, mode=mode, encoding=encoding)
+    smt.add(**locals())
 
 
 def import_moses(

@@ -11,6 +11,7 @@ from typer import Exit, Option, Typer
 import smt
 from smt.cli import align_commands as alignment
 from smt.cli import build_commands as build
+from smt.cli import phrase_commands as table
 from smt.cli import use_commands as use
 from smt.cli.plugin_flags import with_flags
 from smt.cli.tune_command import tune
@@ -69,6 +70,8 @@ def _build_app(arguments: Sequence[str]) -> Typer:
     app.command()(build.run)
     app.command()(use.decode)
     app.command()(use.explain)
+    app.command()(use.force)
+    app.command()(table.phrases)
     app.command()(use.serve)
     app.command()(use.evaluate)
     app.command()(build.prepare)
@@ -79,6 +82,7 @@ def _build_app(arguments: Sequence[str]) -> Typer:
     app.add_typer(_train_app(arguments), name="train")
     app.command()(build.add)
     app.command()(tune)
+    app.command()(table.prune)
     app.command("import")(build.import_moses)
     app.command("export")(build.export_moses)
     return app

@@ -38,3 +38,6 @@ Glossary = Annotated[
 Beam = Annotated[
     int | None, Option(help="Hypotheses per stack; 0 keeps all.", show_default="the model's")
 ]
+DistortionLimit = Annotated[
+    int | None, Option(help="The longest jump.", show_default="the model's")
+]

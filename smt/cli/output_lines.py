@@ -1,10 +1,13 @@
 """The forms in which translations are printed."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import accumulate
 
 from smt.explanation import Explanation, RunnerUp
+from smt.phrase_tables.looking_up import Entry, PhraseReport
 from smt.terminal import in_columns, printable
 from smt.translator import Translation
 
@@ -25,6 +28,20 @@ def nbest_line(number: int, translation: Translation, links: bool) -> str:
     return " ||| ".join(fields + [_links(translation.links)] * links)
 
 
+def forced_line(number: int, translation: Translation) -> str:
+    """With the phrases as Moses reports them: source range = target range, both inclusive."""
+    stops = accumulate(len(phrase.words) for phrase in translation.phrases)
+    spans = " ".join(
+        f"{_range(phrase.start, phrase.stop)}={_range(stop - len(phrase.words), stop)}"
+        for phrase, stop in zip(translation.phrases, stops, strict=True)
+    )
+    return f"{nbest_line(number, translation, links=False)} ||| {spans}"
+
+
+def _range(start: int, stop: int) -> str:
+    return f"{start}-{stop - 1}" if stop > start + 1 else str(start) * (stop > start)
+
+
 def linked_line(translation: Translation) -> str:
     """No field can hold a tab, since white space only ever separates tokens."""
     tokens = map(" ".join, (translation.source, translation.words))
@@ -36,7 +53,7 @@ def json_line(number: int, translation: Translation) -> str:
     return json.dumps(record, ensure_ascii=False)
 
 
-def explanation_json(found: Explanation) -> str:
+def as_json(found: Explanation | PhraseReport) -> str:
     return json.dumps(asdict(found), ensure_ascii=False)
 
 
@@ -73,3 +90,27 @@ def explanation_text(found: Explanation) -> str:
 def _reasons(runner_up: RunnerUp) -> str:
     largest = sorted(runner_up.differences.items(), key=lambda item: -abs(item[1]))[:_REASONS]
     return ", ".join(f"{name} {change:+.2f}" for name, change in largest if round(change, 2))
+
+
+def phrase_text(report: PhraseReport) -> str:
+    source = printable(" ".join(report.source))
+    tables = [f"{source}: {report.entries:,} translation{'s' * (report.entries != 1)}"]
+    if report.translations:
+        heading = ["translation", "score", "count", *report.translations[0].features, "links"]
+        tables.append(in_columns([heading, *map(_entry_row, report.translations)], "<>><"))
+    for name, neighbours in report.nearest.items():
+        rows = [[" ".join(own.words), f"{own.similarity:.3f}"] for own in neighbours]
+        tables.append(in_columns([[f"nearest by {name}", "cosine"], *rows], "<>"))
+    return "\n\n".join(tables)
+
+
+def _entry_row(entry: Entry) -> list[str]:
+    logs, *stored = entry.features.values()
+    return [
+        " ".join(entry.words),
+        f"{entry.score:.3f}",
+        f"{entry.count:,}",
+        " ".join(f"{math.exp(value):.4f}" for value in logs),
+        *(" ".join(f"{value:.2f}" for value in values) for values in stored),
+        _links(entry.links),
+    ]

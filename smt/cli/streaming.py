@@ -9,7 +9,7 @@ from itertools import chain
 from decoder.lines import LineDecoder, lines_of
 from decoder.search import LineTooLong
 from smt.cli.output_lines import (
-    explanation_json,
+    as_json,
     explanation_text,
     json_line,
     linked_line,
@@ -35,7 +35,7 @@ def _batches(encoding: str, batch_bytes: int) -> Iterator[list[str]]:
             return
 
 
-def _print(lines: list[str]) -> None:
+def print_lines(lines: list[str]) -> None:
     sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
     sys.stdout.buffer.flush()
 
@@ -51,9 +51,7 @@ def explain_stream(
             found = translator.explain(line, runners_up)
         except LineTooLong as error:
             raise LineTooLong("", number + 1, error.words) from None
-        _print(
-            [explanation_json(found)] if json else [*[""] * bool(number), explanation_text(found)]
-        )
+        print_lines([as_json(found)] if json else [*[""] * bool(number), explanation_text(found)])
 
 
 def translate_stream(
@@ -72,7 +70,7 @@ def translate_stream(
             output = [printed(number, found) for number, own in lists for found in own]
         else:
             output = translator.translate(lines)
-        _print(output)
+        print_lines(output)
 
     for lines in _batches(encoding, max(_BATCH_BYTES // (nbest or 1), 4096)):
         try:

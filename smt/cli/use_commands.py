@@ -6,7 +6,18 @@ from typing import Annotated
 from typer import Argument, Option
 
 import smt
-from smt.cli.options import Beam, Device, Encoding, Glossary, ModelFolder, References, Threads
+from smt.cli.options import (
+    Beam,
+    Device,
+    DistortionLimit,
+    Encoding,
+    Glossary,
+    ModelFolder,
+    References,
+    Source,
+    Target,
+    Threads,
+)
 
 
 def decode(
@@ -20,9 +31,7 @@ def decode(
     ] = False,
     beam: Beam = None,
     nbest: Annotated[int | None, Option(min=1, help="Print this many, in Moses' format.")] = None,
-    distortion_limit: Annotated[
-        int | None, Option(help="The longest jump.", show_default="the model's")
-    ] = None,
+    distortion_limit: DistortionLimit = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "auto",
@@ -62,6 +71,34 @@ def explain(
         model, glossary=glossary or (), encoding=encoding, beam=beam, threads=threads, device=device
     )
     explain_stream(translator, sentences, runners_up, encoding, json=json)
+
+
+def force(
+    model: ModelFolder,
+    source: Source,
+    target: Target,
+    nbest: Annotated[int, Option(min=1, help="Derivations of each pair.")] = 1,
+    json: Annotated[bool, Option("--json", help="Print JSON Lines.")] = False,
+    glossary: Glossary = None,
+    beam: Beam = None,
+    distortion_limit: DistortionLimit = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "auto",
+) -> None:
+    """Find the phrases and scores by which the model can give the translations in TGT."""
+    from smt.cli.forcing import force_files
+
+    translator = smt.Translator(
+        model,
+        glossary=glossary or (),
+        encoding=encoding,
+        beam=beam,
+        distortion_limit=distortion_limit,
+        threads=threads,
+        device=device,
+    )
+    force_files(translator, source, target, nbest, encoding, json=json)
 
 
 def serve(

@@ -1,6 +1,7 @@
 """Making a model from an aligned corpus."""
 
 import logging
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -9,7 +10,7 @@ from decoder.atomic import check_replaceable
 from decoder.config import FeatureEntry, ModelConfig
 from decoder.lines import StrPath
 from decoder.model import CONFIG_FILE, writing_model
-from decoder.phrase_table import ReorderingModel
+from decoder.phrase_table import PhraseTable, ReorderingModel
 from decoder.runtime import thread_count
 from decoder.settings import Settings
 from smt.corpus import AlignedCorpus
@@ -44,13 +45,23 @@ def extract(
     settings = PhraseSettings().changed(
         max_length=max_length, smoothing=smoothing, reordering=reordering
     )
+    check_replaceable(output, CONFIG_FILE)
+    corpus = AlignedCorpus.read(source, target, links, encoding)
+    table = table_of(corpus, settings, thread_count(threads))
+    with writing_model(output) as folder:
+        save_untuned(table, folder)
+    logger.info("Extracted %s phrase pairs", f"{len(table):,}")
+
+
+def table_of(corpus: AlignedCorpus, settings: PhraseSettings, threads: int) -> PhraseTable:
     model = None
     if settings.reordering != "none":
         model = ReorderingModel.parse(f"{settings.reordering}-bidirectional")
-    check_replaceable(output, CONFIG_FILE)
-    corpus = AlignedCorpus.read(source, target, links, encoding)
-    phrases = count_phrases(corpus, settings.max_length, model, thread_count(threads))
-    table = score_phrases(corpus, phrases, settings.smoothing, model)
+    phrases = count_phrases(corpus, settings.max_length, model, threads)
+    return score_phrases(corpus, phrases, settings.smoothing, model)
+
+
+def save_untuned(table: PhraseTable, folder: Path) -> None:
     # Moses' starting weights over five, which is the scale on which tuning leaves weights.
     weights = {
         "phrase_table": [0.04] * 4,
@@ -62,7 +73,5 @@ def extract(
     }
     features = {name: FeatureEntry(type=name, weights=own) for name, own in weights.items() if own}
     features["phrase_table"] = features["phrase_table"].changed(path=TABLE_FOLDER)
-    with writing_model(output) as folder:
-        table.save(folder / TABLE_FOLDER)
-        ModelConfig(features=features).save(folder / CONFIG_FILE)
-    logger.info("Extracted %s phrase pairs", f"{len(table):,}")
+    table.save(folder / TABLE_FOLDER)
+    ModelConfig(features=features).save(folder / CONFIG_FILE)

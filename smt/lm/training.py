@@ -2,13 +2,14 @@
 
 import logging
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pydantic import Field
 
 from decoder.atomic import writing
 from decoder.lines import StrPath
+from decoder.model import Model
 from decoder.ngram import NgramModel
 from decoder.settings import Settings
 from smt.corpus import as_paths, read_monolingual
@@ -43,6 +44,10 @@ def train_lm(
             for block in arpa_blocks(words, orders):
                 stream.write(block)
     if receiver:
-        with tempfile.TemporaryDirectory() as scratch:
-            store_ngrams(NgramModel.compile(arpa_blocks(words, orders), "the LM"), Path(scratch))
-            join(receiver, Path(scratch), name)
+        add_lm(receiver, arpa_blocks(words, orders), name)
+
+
+def add_lm(model: Model, arpa: Iterable[bytes], name: str | None = None) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        store_ngrams(NgramModel.compile(arpa, "the LM"), Path(scratch))
+        join(model, Path(scratch), name)

@@ -53,7 +53,7 @@ def export_moses(model: StrPath, output: StrPath) -> None:
     ini = Path(output, _INI)
     if ini.is_file() and not ini.read_bytes().startswith(_HEADING.encode()):
         raise UserError(f"{output} holds another Moses system; choose another output folder")
-    table = PhraseTable.open(opened.folder_of(str(opened.name_of("phrase_table"))))
+    table = PhraseTable.open(opened.table_folder)
     search = opened.config.search
     features, weights = [], []
     with writing_folder(output, _INI) as folder:

@@ -168,9 +168,9 @@ class _Run:
             with Model(start.folder / _MODEL).copying_to(folder / _MODEL) as model:
                 preparing.attach(model, prepared, settings.protect)
                 model.update(with_search)
-                for (name, request), step in added:
-                    submodels.join(model, step.folder / _MODEL, name, request.mode)
                 runtime = Runtime(self._threads, self._device, settings.seed)
+                for (name, request), step in added:
+                    submodels.join(model, step.folder / _MODEL, name, request.mode, runtime)
                 return asdict(tune_model(model.folder, dev, settings.tuning, runtime, folder))
 
         options = settings.model_dump(

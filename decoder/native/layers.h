@@ -1,4 +1,4 @@
-// The arithmetic of a feed-forward look-up. Widths are multiples of kLanes.
+// The arithmetic of the networks that run natively. Widths are multiples of kLanes.
 #pragma once
 
 #include <array>

@@ -1,0 +1,25 @@
+"""Building the plugin that a model's entry names."""
+
+from decoder.errors import UserError
+from decoder.features import Feature, check_protocol
+from decoder.model import Model
+from decoder.plugins import load_plugin
+from decoder.runtime import Runtime
+
+
+def load_feature(model: Model, name: str, runtime: Runtime) -> Feature:
+    entry = model.config.features[name]
+    try:
+        feature_class = load_plugin("feature", entry.type)
+    except UserError as error:
+        raise UserError(f"{model.place_of(name)}: {error}") from None
+    feature: Feature = feature_class(model.folder_of(name), entry.options or {}, runtime)
+    check_protocol(feature)
+    check_weight_count(model, name, feature.score_count)
+    return feature
+
+
+def check_weight_count(model: Model, name: str, expected: int) -> None:
+    found = len(model.config.features[name].weights)
+    if found != expected:
+        raise UserError(f"{model.place_of(name)}: '{name}' needs {expected} weights, not {found}")

@@ -1,0 +1,138 @@
+// Stack decoding that may only spell a given translation.
+//
+// A hypothesis can take just the few options that go on with that translation, so all are tried.
+// Every derivation has the same LM scores, and they are left out.
+#pragma once
+
+#include "lattice.h"
+#include "options.h"
+
+namespace smt {
+
+class ForcedSearch {
+ public:
+  // target_of(option) gives an option's words.
+  template <class TargetOf>
+  ForcedSearch(const System& system, const SentenceOptions& options, const GivenTranslation& given,
+               TargetOf target_of)
+      : system_(system),
+        options_(options),
+        starting_at_(given.length() + 1),
+        last_chance_(options.length(), -1),
+        estimate_(options.length(), kImpossible),
+        stacks_(options.length() + 1) {
+    for (uint32_t at = 0; at < options.all().size(); ++at) {
+      const Option& option = options[at];
+      given.for_each_place(target_of(option), [&](int32_t place) {
+        starting_at_[place].push_back(at);
+        for (int32_t word = option.span.start; word < option.span.stop; ++word) {
+          last_chance_[word] = std::max(last_chance_[word], place);
+          estimate_[word] = std::max(estimate_[word], own_score(option) / option.span.length());
+        }
+      });
+    }
+  }
+
+  // Whether a derivation was found. If so, the lattice ends in its goal.
+  bool run() {
+    if (options_.length() == 0 && starting_at_.size() > 1) return false;
+    if (std::count(last_chance_.begin(), last_chance_.end(), -1)) return false;
+    stacks_[0].states.push_back({{{0, 0, 0, 0}, 0, 0, kNoArc, kNoArc}, Position{}, 0, 0});
+    bool reached = false;
+    for (int32_t covered = 0; covered <= options_.length(); ++covered) {
+      std::vector<State> states = std::move(stacks_[covered].states);
+      stacks_[covered] = Stack{};
+      prune(states);
+      for (const State& state : states) {
+        lattice_.nodes.push_back(state.node);
+        if (covered < options_.length()) expand(state, covered);
+      }
+      reached = !states.empty();
+    }
+    return reached;
+  }
+
+  const Lattice& lattice() const { return lattice_; }
+
+ private:
+  struct State {
+    Node node;
+    Position position;
+    int32_t written;
+    float expected;  // The estimates of the source words that it covers.
+  };
+  struct Stack {
+    std::vector<State> states;
+    IndexMap by_signature;
+  };
+
+  // Without the word penalty, which would favour having written more or less of the same words.
+  float own_score(const Option& option) const {
+    return option.fixed + system_.weights[system_.columns.word_penalty] * option.length;
+  }
+
+  void prune(std::vector<State>& states) const {
+    const size_t beam = system_.settings.beam;
+    if (beam == 0 || states.size() <= beam) return;
+    std::stable_sort(states.begin(), states.end(),
+                     [](const State& a, const State& b) { return a.node.rank > b.node.rank; });
+    states.resize(beam);
+  }
+
+  bool may_take(const Position& from, Span span) const {
+    const int32_t limit = system_.settings.distortion_limit, gap = from.coverage.first_gap;
+    return span.start >= gap && std::abs(span.start - from.last.stop) <= limit &&
+           (span.start == gap || span.stop - gap <= limit) && !from.coverage.overlaps(span) &&
+           options_.constraints().is_due(from.coverage, span);
+  }
+
+  // Whether each source word that is left has an option in what is left of the translation.
+  bool can_finish(const Coverage& coverage, int32_t written) const {
+    bool can = true;
+    coverage.for_each_gap(options_.length(), [&](Span gap) {
+      for (int32_t at = gap.start; can && at < gap.stop; ++at) can = last_chance_[at] >= written;
+    });
+    return can;
+  }
+
+  // `parent` is the lattice's last node.
+  void expand(const State& parent, int32_t covered) {
+    const Position& from = parent.position;
+    for (const uint32_t at : starting_at_[parent.written]) {
+      const Option& option = options_[at];
+      const Span span = option.span;
+      const int32_t written = parent.written + option.length;
+      const bool is_final = covered + span.length() == options_.length();
+      if (!may_take(from, span) || !can_finish(from.coverage.with(span), written) ||
+          (is_final && static_cast<size_t>(written) + 1 < starting_at_.size()))
+        continue;
+      const Orientation forward = system_.reordering.forward(from, span);
+      const float score = parent.node.score[forward] + own_score(option) +
+                          option.backward[system_.reordering.backward(from, span, blocks_)] -
+                          system_.distortion_weight() * std::abs(span.start - from.last.stop);
+      const Position to = system_.reordering.after(from, span, blocks_);
+      const uint64_t key = is_final ? 0 : hash_more(system_.reordering.signature(to), written);
+      Stack& stack = stacks_[covered + span.length()];
+      const uint32_t place = stack.by_signature.insert(key, stack.states.size());
+      if (place == stack.states.size())
+        stack.states.push_back({Node::unreached(0), to, written,
+                                std::accumulate(estimate_.begin() + span.start,
+                                                estimate_.begin() + span.stop, parent.expected)});
+      State& state = stack.states[place];
+      const uint32_t parent_node = lattice_.nodes.size() - 1;
+      lattice_.add_arc(state.node, {parent_node, at, score, kNoArc, forward}, option.forward,
+                       score - state.expected);
+    }
+  }
+
+  const System& system_;
+  const SentenceOptions& options_;
+  std::vector<std::vector<uint32_t>> starting_at_;  // Options, by target position.
+  std::vector<int32_t> last_chance_;  // By source word: the last place of an option that covers it.
+  std::vector<float> estimate_;       // By source word: its best share of an option's score.
+  std::vector<Stack> stacks_;
+  BlockStacks blocks_;
+  Lattice lattice_;
+};
+
+}  // namespace smt

@@ -1,0 +1,42 @@
+"""A pair feature's scores for every entry of one phrase table."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from decoder.errors import UserError
+from decoder.features import PairFeature, checked_scores
+from decoder.model import Model
+from decoder.phrase_table import PhraseTable
+from decoder.ragged import Array
+from decoder.stored_arrays import StoredArrays, save_arrays
+
+_KIND, _VERSION = "stored scores", 1
+_ENTRIES_AT_ONCE = 100_000
+
+
+def score_table(feature: PairFeature, table: PhraseTable, advance: Callable[[int], None]) -> Array:
+    sources, targets = table.source_text(), table.target_text()
+    scores = np.empty((len(table), feature.score_count), np.float32)
+    for first in range(0, len(table), _ENTRIES_AT_ONCE):
+        entries = np.arange(first, min(first + _ENTRIES_AT_ONCE, len(table)))
+        pairs = sources.take(table.source_of(entries)).compact(), targets.take(entries).compact()
+        scores[entries] = checked_scores(feature, feature.score_pairs(*pairs), len(entries))
+        advance(len(entries))
+    return scores
+
+
+def save_scores(folder: Path, scores: Array, table: PhraseTable) -> None:
+    save_arrays(folder, _KIND, _VERSION, {"scores": scores}, table=table.hash())
+
+
+def open_scores(model: Model, name: str, table: PhraseTable) -> Array:
+    stored = StoredArrays(model.folder / str(model.config.features[name].scores), _KIND, _VERSION)
+    scores = stored.array("scores")
+    if len(scores) != len(table) or stored.details["table"] != table.hash():
+        raise UserError(
+            f"{model.place_of(name)}: the scores of '{name}' are of another phrase table; "
+            f"store them again with 'smt add {model.folder} {model.folder_of(name)} --name {name}'"
+        )
+    return scores

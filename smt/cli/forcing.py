@@ -1,0 +1,22 @@
+"""Forced decoding of two files."""
+
+import logging
+from pathlib import Path
+
+from smt.cli.output_lines import forced_line, json_line
+from smt.cli.streaming import print_lines
+from smt.corpus import read_parallel
+from smt.translator import Translator
+
+logger = logging.getLogger(__name__)
+
+
+def force_files(
+    translator: Translator, source: Path, target: Path, nbest: int, encoding: str, *, json: bool
+) -> None:
+    lines, translations = read_parallel([source, target], encoding)
+    printed, reached = json_line if json else forced_line, 0
+    for number, found in enumerate(translator.forced(lines, translations, nbest)):
+        print_lines([printed(number, derivation) for derivation in found])
+        reached += bool(found)
+    logger.info("Reached %s of %s translations", f"{reached:,}", f"{len(lines):,}")

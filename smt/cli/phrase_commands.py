@@ -1,0 +1,50 @@
+"""Commands that look into the phrase table, or cut it down."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import smt
+from smt.cli.options import Device, Encoding, ModelFolder, NewModel, Threads
+
+
+def phrases(
+    model: ModelFolder,
+    words: Annotated[list[str], Argument(metavar="PHRASE", help="In the source language.")],
+    top: Annotated[int, Option(min=1, help="The rows of each table.")] = 10,
+    json: Annotated[bool, Option("--json", help="Print a JSON object.")] = False,
+    threads: Threads = None,
+    device: Device = "auto",
+) -> None:
+    """Show a phrase's translations with their scores, and its nearest phrases."""
+    from decoder.lines import LineDecoder
+    from smt.cli.output_lines import as_json, phrase_text
+    from smt.cli.streaming import print_lines
+
+    phrase = LineDecoder("the phrase").feed(os.fsencode(" ".join(words)) + b"\n")
+    report = smt.phrases(model, phrase, top=top, threads=threads, device=device)
+    print_lines([as_json(report) if json else phrase_text(report)])
+
+
+def prune(
+    model: ModelFolder,
+    output: NewModel,
+    by: Annotated[
+        str, Option(help="significance, top-k, or a feature with stored scores, such as brae.")
+    ],
+    keep: Annotated[float | None, Option(help="The share of the table to keep.")] = None,
+    threshold: Annotated[
+        float | None, Option(help="Or the least score; for significance, -ln p.")
+    ] = None,
+    top: Annotated[
+        int | None, Option(help="Or, for top-k, the translations of a phrase.", show_default="20")
+    ] = None,
+    source: Annotated[Path | None, Option(help="For significance: the training text.")] = None,
+    target: Annotated[Path | None, Option(help="Its translation; both tokenised.")] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Copy a model with only the better part of its phrase table."""
+    smt.prune(**locals())

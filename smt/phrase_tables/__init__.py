@@ -1,0 +1,1 @@
+"""Looking into a model's phrase table, and making it smaller."""

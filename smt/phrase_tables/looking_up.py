@@ -1,0 +1,112 @@
+"""What a model knows of one source phrase."""
+
+import unicodedata
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+
+from decoder.errors import UserError
+from decoder.feature_loading import load_feature
+from decoder.lines import StrPath
+from decoder.model import Model
+from decoder.phrase_table import PhraseTable
+from decoder.ragged import Array
+from decoder.runtime import Device, Runtime, thread_count
+from decoder.vocabulary import Text
+from smt.phrase_tables.scored import ScoredTable
+from smt.text.processing import TextProcessor
+
+_MOST_WORDS = 100
+_MOST_COMPARED = 200_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    words: list[str]
+    links: list[tuple[int, int]]
+    count: int  # 0 where the table does not say.
+    features: dict[str, list[float]]
+    score: float
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    words: list[str]
+    similarity: float
+
+
+@dataclass(frozen=True)
+class PhraseReport:
+    source: list[str]
+    entries: int
+    translations: list[Entry]
+    nearest: dict[str, list[Neighbour]]  # By the feature whose vectors were compared.
+
+
+def phrases(
+    model: StrPath,
+    phrase: str,
+    *,
+    top: int = 10,
+    threads: int | None = None,
+    device: Device = "auto",
+) -> PhraseReport:
+    """The best translations of a phrase, and the source phrases whose vectors are nearest."""
+    scored = ScoredTable(Model(model))
+    text = TextProcessor.of_model(scored.model).source
+    words = text.split(unicodedata.normalize("NFC", phrase))
+    if not 0 < len(words) <= _MOST_WORDS:
+        raise UserError(f"give a phrase of 1 to {_MOST_WORDS} tokens, not {len(words):,}")
+    if top < 1:
+        raise UserError(f"--top must be at least 1, not {top}")
+    entries = _entries_of(scored.table, words)
+    runtime, nearest = Runtime(thread_count(threads), device), {}
+    for name in scored.stored:
+        if embed := getattr(load_feature(scored.model, name, runtime), "embed", None):
+            others = _frequent_sources(scored.table)
+            similarity = embed(others) @ embed(Text.of([words]))[0]
+            nearest[name] = _neighbours(others, similarity, words, top)
+    return PhraseReport(words, len(entries), _translations(scored, entries, top), nearest)
+
+
+def _entries_of(table: PhraseTable, words: list[str]) -> range:
+    ids = {word: at for at, word in enumerate(table.source_vocabulary.words())}
+    wanted, sources = [ids.get(word, -1) for word in words], table.sources
+    at = bisect_left(range(len(sources)), wanted, key=lambda row: sources[row].tolist())
+    if at == len(sources) or sources[at].tolist() != wanted:
+        return range(0)
+    return range(*table.first_entry[at : at + 2])
+
+
+def _translations(scored: ScoredTable, entries: range, top: int) -> list[Entry]:
+    table, totals = scored.table, scored.weighted(slice(entries.start, entries.stop))
+    best = np.argsort(-totals, kind="stable")[:top]
+    rows = entries.start + best
+    return [
+        Entry(
+            words,
+            [
+                (i, j)
+                for i, j in table.link_patterns[table.link_pattern[row]].reshape(-1, 2).tolist()
+            ],
+            round(float(table.counts[row, 2])),
+            {name: scores[row].tolist() for name, scores in scored.scores.items()},
+            total,
+        )
+        for row, words, total in zip(
+            rows, table.target_text().take(rows).sentences(), totals[best].tolist(), strict=True
+        )
+    ]
+
+
+def _frequent_sources(table: PhraseTable) -> Text:
+    counts = table.counts[table.first_entry[:-1], 1]
+    order = np.lexsort((table.sources.lengths, -counts))
+    return table.source_text().take(order[:_MOST_COMPARED])
+
+
+def _neighbours(others: Text, similarity: Array, words: list[str], top: int) -> list[Neighbour]:
+    best = np.argsort(-similarity, kind="stable")[: top + 1]
+    found = map(Neighbour, others.take(best).sentences(), similarity[best].tolist())
+    return [neighbour for neighbour in found if neighbour.words != words][:top]

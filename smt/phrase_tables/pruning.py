@@ -1,0 +1,139 @@
+"""Making a model with only the better part of its phrase table."""
+
+import logging
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from decoder.atomic import check_replaceable, remove
+from decoder.errors import UserError
+from decoder.lines import StrPath
+from decoder.model import CONFIG_FILE, Model
+from decoder.phrase_table import PhraseTable
+from decoder.ragged import Array, Ragged, offsets_of
+from decoder.runtime import thread_count
+from decoder.stored_scores import save_scores
+from smt.phrase_tables.scored import ScoredTable
+from smt.phrase_tables.significance import significance
+
+logger = logging.getLogger(__name__)
+
+SIGNIFICANCE, TOP_K = "significance", "top-k"
+_DEFAULT_TOP = 20
+
+
+def prune(
+    model: StrPath,
+    output: StrPath,
+    *,
+    by: str,
+    keep: float | None = None,
+    threshold: float | None = None,
+    top: int | None = None,
+    source: StrPath | None = None,
+    target: StrPath | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+) -> None:
+    """`by` is "significance", "top-k", or a feature with stored scores, such as "brae"."""
+    scored = ScoredTable(Model(model))
+    _check_criterion(scored, by, source, target)
+    _check_amount(by, keep, threshold, top)
+    check_replaceable(output, CONFIG_FILE)
+    if Path(output).resolve() == Path(model).resolve():
+        raise UserError(f"{output} is the model itself; choose another output folder")
+    table = scored.table
+    rank = _ranks(table.first_entry, scored.weighted(slice(None)))
+    if by == TOP_K:
+        merit, threshold = -rank.astype(np.float32), 1 - (top or _DEFAULT_TOP)
+    elif source and target:
+        merit, usual = significance(table, source, target, encoding, thread_count(threads))
+        threshold = usual if threshold is None else threshold
+    else:
+        merit = scored.stored[by].mean(axis=1)
+    source_lengths = np.repeat(table.sources.lengths, np.diff(table.first_entry))
+    # So that no word becomes unknown.
+    merit[(source_lengths == 1) & (rank == 0)] = np.inf
+    if keep is None:
+        assert threshold is not None
+        kept = np.flatnonzero(merit >= threshold)
+    else:
+        count = max(math.ceil(keep * len(table)), np.count_nonzero(merit == np.inf))
+        kept = np.sort(np.lexsort((source_lengths, -merit))[:count])
+    if not len(kept):
+        raise UserError("no phrase pair would be left; lower the threshold")
+    _write(scored, kept, output)
+    logger.info(
+        "Kept %s of %s phrase pairs (%.1f%%)",
+        f"{len(kept):,}",
+        f"{len(table):,}",
+        100 * len(kept) / len(table),
+    )
+
+
+def _check_criterion(
+    scored: ScoredTable, by: str, source: StrPath | None, target: StrPath | None
+) -> None:
+    choices = [SIGNIFICANCE, TOP_K, *scored.stored]
+    if by not in choices:
+        raise UserError(
+            f"{scored.model.folder} has no stored scores named '{by}'; prune by "
+            f"{' or '.join(choices)}, or first add them with 'smt train brae --model'"
+        )
+    if by == SIGNIFICANCE and not (source and target):
+        raise UserError("significance is counted in the training text; give --source and --target")
+    if by != SIGNIFICANCE and (source or target):
+        raise UserError("only significance takes --source and --target")
+
+
+def _check_amount(by: str, keep: float | None, threshold: float | None, top: int | None) -> None:
+    own, (other, unwanted) = (
+        ("--top", ("--threshold", threshold)) if by == TOP_K else ("--threshold", ("--top", top))
+    )
+    given = sum(value is not None for value in (keep, threshold, top))
+    if unwanted is not None:
+        raise UserError(f"pruning by {by} takes --keep or {own}, not {other}")
+    if given > 1 or (not given and by not in (SIGNIFICANCE, TOP_K)):
+        raise UserError(f"give either --keep or {own}")
+    if keep is not None and not 0 < keep <= 1:
+        raise UserError(f"--keep is a share above 0 and at most 1, such as 0.3, not {keep:g}")
+    if top is not None and top < 1:
+        raise UserError(f"--top must be at least 1, not {top}")
+
+
+def _ranks(first_entry: Array, scores: Array) -> Array:
+    """Among the translations of each source phrase, from 0."""
+    by_source = Ragged(scores, first_entry)
+    ranks = np.empty(len(scores), np.int32)
+    ranks[np.lexsort((-scores, by_source.rows))] = by_source.positions
+    return ranks
+
+
+def _subset(table: PhraseTable, entries: Array) -> PhraseTable:
+    used, counts = np.unique(table.source_of(entries), return_counts=True)
+    sources = table.sources.take(used)
+    return replace(
+        table,
+        sources=sources,
+        first_source=PhraseTable.index_sources(sources, len(table.source_vocabulary)),
+        first_entry=offsets_of(counts),
+        targets=table.targets.take(entries),
+        link_pattern=table.link_pattern[entries],
+        scores=table.scores[entries],
+        reordering=table.reordering[entries],
+        counts=table.counts[entries],
+    )
+
+
+def _write(scored: ScoredTable, entries: Array, output: StrPath) -> None:
+    table = _subset(scored.table, entries)
+    with scored.model.copying_to(output) as copy:
+        # The copy's files are links to the model's, so they must not be written to.
+        remove(copy.table_folder)
+        table.save(copy.table_folder)
+        for name, scores in scored.stored.items():
+            folder = copy.folder / str(copy.config.features[name].scores)
+            remove(folder)
+            save_scores(folder, scores[entries], table)

@@ -1,0 +1,73 @@
+"""The likeliest ways to cut each training pair into phrase pairs (Wuebker et al. 2010)."""
+
+import logging
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from decoder.nbest import NBestLists
+from decoder.phrase_table import PhraseTable
+from decoder.ragged import Array, Ragged, offsets_of
+from decoder.search import Decoder
+from smt.extraction.extracting import PhraseSettings, save_untuned, table_of
+from smt.jobs import TrainingJob, aligned_corpus
+from smt.progress_bars import progress
+
+logger = logging.getLogger(__name__)
+
+_PHRASES = PhraseSettings(max_length=5, smoothing="none", reordering="none")
+_SINGLETON_SCORE_PER_WORD = -5.0
+# The corpus's own order is wanted, so jumps may be long, and their cost only breaks ties.
+_DISTORTION_LIMIT = 20
+_WEIGHTS = {"phrase_table": [1.0] * 4, "distortion": [0.3], "phrase_penalty": [0.0]}
+
+
+def forced_derivations(job: TrainingJob, count: int = 1) -> tuple[Array, Ragged]:
+    """Up to `count` derivations of each pair, best first: the pair's number, and the steps.
+
+    A step is four positions in the pair: source start and stop, target start and stop.
+    """
+    corpus, threads = aligned_corpus(job), job.runtime.threads
+    sentences, steps, lengths, done = [], [], [], 0
+    with tempfile.TemporaryDirectory() as scratch:
+        save_untuned(leaving_one_out(table_of(corpus, _PHRASES, threads)), Path(scratch))
+        decoder = Decoder(scratch, distortion_limit=_DISTORTION_LIMIT, threads=threads)
+        decoder.set_weights(decoder.model.weights | _WEIGHTS)
+        pairs = corpus.source.sentences(), corpus.target.sentences()
+        with progress("Forced decoding", len(corpus.source)) as advance:
+            for lists in decoder.forced_batches(*pairs, count):
+                sentences.append(done + lists.derivations.sentence)
+                steps.append(_spans(lists))
+                lengths.append(lists.derivations.options.lengths)
+                done += len(lists.batch.source)
+                advance(len(lists.batch.source))
+    sentence = np.concatenate(sentences)
+    logger.info(
+        "Forced decoding reached %s of %s pairs", f"{len(np.unique(sentence)):,}", f"{done:,}"
+    )
+    return sentence, Ragged(np.concatenate(steps), offsets_of(np.concatenate(lengths)))
+
+
+def leaving_one_out(table: PhraseTable) -> PhraseTable:
+    """Takes one from each count, for the sentence that is being decoded.
+
+    A pair that then has none left is scored by its length, or the longest would always win.
+    """
+    of_target, of_source, of_pair = table.counts.T
+    words = np.repeat(table.sources.lengths, np.diff(table.first_entry)) + table.targets.lengths
+    scores, repeated = table.scores.copy(), of_pair > 1
+    for column, total in ((0, of_target), (2, of_source)):
+        scores[:, column] = _SINGLETON_SCORE_PER_WORD * words
+        scores[repeated, column] = np.log((of_pair[repeated] - 1) / (total[repeated] - 1))
+    return replace(table, scores=scores)
+
+
+def _spans(lists: NBestLists) -> Array:
+    options, steps = lists.batch.options, lists.derivations.options
+    lengths = options.target.ids.lengths[steps.values]
+    written = offsets_of(lengths)
+    start = written[:-1] - written[steps.offsets[steps.rows]]
+    columns = options.start[steps.values], options.stop[steps.values], start, start + lengths
+    return np.stack(columns, axis=1, dtype=np.int32)

@@ -1,0 +1,85 @@
+"""N-best lists of training sentences, each from a system that was built without them."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from decoder.errors import UserError
+from decoder.features import Batch, Derivations
+from decoder.model import Model
+from decoder.ragged import Array
+from decoder.search import Decoder
+from decoder.terms import Sentence
+from smt.corpus import AlignedCorpus
+from smt.extraction.extracting import PhraseSettings, save_untuned, table_of
+from smt.jobs import TrainingJob, aligned_corpus
+from smt.lm.arpa import arpa_blocks
+from smt.lm.kneser_ney import estimate
+from smt.lm.training import LmSettings, add_lm
+from smt.progress_bars import progress
+from smt.tuning.objectives import OBJECTIVES, Scorer
+from smt.tuning.rounds import Rounds, best_of
+from smt.tuning.settings import TuningSettings
+from smt.tuning.tuning_set import TuningSet
+
+_FOLDS = 8
+_TUNING, _TUNING_SENTENCES = TuningSettings(rounds=4), 600
+_BLEU = OBJECTIVES["bleu"]
+
+
+class ScoredLists(NamedTuple):
+    """Derivations are by sentence, and then from best to worst."""
+
+    batch: Batch
+    derivations: Derivations
+    totals: Array
+    bleu: Array  # Smoothed, from 0 to 100.
+
+
+def jackknifed_lists(job: TrainingJob, sentences: int, count: int) -> Iterator[ScoredLists]:
+    """The `count` best translations of up to `sentences` random pairs, a batch at a time."""
+    corpus = aligned_corpus(job)
+    size = len(corpus.source)
+    if size < _FOLDS:
+        raise UserError(f"this trainer needs at least {_FOLDS} sentence pairs, not {size}")
+    chosen = np.random.default_rng(job.runtime.seed).permutation(size)[:sentences]
+    weights = None
+    with progress("Translating the corpus", len(chosen)) as advance:
+        for fold in np.array_split(chosen, -(-_FOLDS * len(chosen) // size)):
+            with tempfile.TemporaryDirectory() as scratch:
+                rest = corpus.take(np.setdiff1d(np.arange(size), fold))
+                decoder = _system(rest, Path(scratch), job.runtime.threads)
+                weights = weights or _tuned(decoder, corpus.take(fold[:_TUNING_SENTENCES]), job)
+                decoder.set_weights(weights)
+                for lists in _translated(decoder, corpus.take(fold), count):
+                    yield lists
+                    advance(len(lists.batch.source))
+
+
+def _system(corpus: AlignedCorpus, folder: Path, threads: int) -> Decoder:
+    target = corpus.target.compact()
+    corpus = AlignedCorpus(corpus.source.compact(), target, corpus.links)
+    save_untuned(table_of(corpus, PhraseSettings(), threads), folder)
+    add_lm(Model(folder), arpa_blocks(*estimate(target, LmSettings().order)))
+    return Decoder(folder, threads=threads)
+
+
+def _tuned(decoder: Decoder, corpus: AlignedCorpus, job: TrainingJob) -> dict[str, list[float]]:
+    sentences = list(map(Sentence, corpus.source.sentences()))
+    scorer = Scorer(_BLEU, [corpus.target.sentences()])
+    tuning_set = TuningSet(decoder, sentences, _BLEU, scorer, _TUNING.nbest, decoder.model.folder)
+    start = decoder.layout.join(decoder.model.weights)
+    trials, _ = Rounds(tuning_set, _TUNING, job.runtime.threads).linear(start, job.runtime.seed)
+    return decoder.layout.split(best_of(trials).weights)
+
+
+def _translated(decoder: Decoder, corpus: AlignedCorpus, count: int) -> Iterator[ScoredLists]:
+    scorer, done = Scorer(_BLEU, [corpus.target.sentences()]), 0
+    for lists in decoder.batches(corpus.source.sentences(), count):
+        statistics = scorer.statistics(lists.target(), done + lists.derivations.sentence)
+        bleu = _BLEU.sentence_scores(statistics)
+        yield ScoredLists(lists.batch, lists.derivations, lists.totals, bleu)
+        done += len(lists.batch.source)
