@@ -43,7 +43,7 @@ class Table:
         order = torch.randperm if shuffled else torch.arange
         return list(order(len(self), device=device).split(size))
 
-    def take(self, rows: Tensor) -> list[Tensor]:
+    def take(self, rows: Tensor) -> list[Any]:
         return [column[rows] for column in self.columns]
 
 
@@ -52,3 +52,13 @@ def training_and_held_out(sentences: int) -> tuple[Array, Array]:
     order = np.random.default_rng(0).permutation(sentences)
     held = min(math.ceil(_HELD_OUT_SHARE * sentences), _MOST_HELD_OUT)
     return order[min(held, sentences - 1) :], order[:held]
+
+
+def held_out_by_sentence(sentence: Array) -> tuple[Array, Array]:
+    """The rows of the two sets, given the sentence of each row."""
+    present = np.unique(sentence)
+    training, held_out = training_and_held_out(len(present))
+    return (
+        np.flatnonzero(np.isin(sentence, present[training])),
+        np.flatnonzero(np.isin(sentence, present[held_out])),
+    )

@@ -23,14 +23,17 @@ class TrainingOptions(Settings):
     )
 
 
-class PredictorOptions(TrainingOptions):
+class VocabularyOptions(TrainingOptions):
+    vocabulary: int = Field(default=50_000, ge=1, description="The most words of each language.")
+    min_count: int = Field(default=2, ge=1, description="Rarer words are unknown to the network.")
+
+
+class PredictorOptions(VocabularyOptions):
     """Of every network that predicts words."""
 
     dropout: float = Field(
         default=0.2, ge=0, lt=1, description="On word vectors and hidden layers."
     )
-    vocabulary: int = Field(default=50_000, ge=1, description="The most words of each language.")
-    min_count: int = Field(default=2, ge=1, description="Rarer words are unknown to the network.")
     samples: int = Field(
         default=1024, ge=8, description="Words over which a step sums the softmax."
     )

@@ -1,4 +1,4 @@
-"""The files of a trained network that predicts words. Reading them needs no torch."""
+"""The files of a trained network. Reading them needs no torch."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _SOURCE_WORDS_FILE, _TARGET_WORDS_FILE = "source-words.json", "target-words.json
 
 @dataclass(frozen=True, eq=False)
 class StoredNetwork:
-    """The target is the side that the network predicts. A language model has no source words."""
+    """Of a network that predicts words, the target is the side predicted."""
 
     weights: dict[str, Array]
     source_ids: WordIds

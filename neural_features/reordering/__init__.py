@@ -1,0 +1,1 @@
+"""Reordering models that see both the previous and the current phrase pair."""

@@ -1,0 +1,47 @@
+"""The features of the maximum-entropy model: the words at the edges of four phrases."""
+
+import numpy as np
+
+from decoder import Array, Ragged
+from neural_features.word_ids import MASKED
+
+# Places among eight words: the first and last source and target word of the previous pair, and
+# of the current one. Stored weights are laid out by these templates and by the hash below.
+_ALONE = [(at, at) for at in range(8)]
+_WITHIN_PAIRS = [(0, 2), (1, 3), (4, 6), (5, 7)]
+_ACROSS_PAIRS = [(0, 4), (1, 5), (1, 4), (0, 5), (2, 6), (3, 7), (3, 6)]
+_TEMPLATES = np.array(_ALONE + _WITHIN_PAIRS + _ACROSS_PAIRS)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def boundaries(source: Ragged, target: Ragged) -> Array:
+    """Four words for each pair."""
+    words = np.full((len(source), 4), MASKED, np.uint64)
+    for column, phrases in ((0, source), (2, target)):
+        filled = phrases.lengths > 0
+        words[filled, column] = phrases.values[phrases.offsets[:-1][filled]]
+        words[filled, column + 1] = phrases.values[phrases.offsets[1:][filled] - 1]
+    return words
+
+
+def hashed_features(previous: Array, current: Array, buckets: int) -> Array:
+    words = np.hstack([previous, current])
+    keys = words[:, _TEMPLATES[:, 0]] << 34 | words[:, _TEMPLATES[:, 1]] << 5
+    keys = (keys | np.arange(len(_TEMPLATES), dtype=np.uint64)) * _MULTIPLIER
+    keys = (keys ^ keys >> 32) * _MULTIPLIER
+    features: Array = ((keys >> 32) * buckets >> 32).astype(np.int32)
+    return features
+
+
+class BoundaryClassifier:
+    def __init__(self, weights: Array) -> None:
+        self._weights = weights
+
+    def start(self, source: Ragged, target: Ragged) -> None:
+        self._words = boundaries(source, target)
+
+    def log_probabilities(self, previous: Array, current: Array) -> Array:
+        features = hashed_features(self._words[previous], self._words[current], len(self._weights))
+        logits = self._weights.take(features.T, axis=0).sum(axis=0)
+        scores: Array = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+        return scores
