@@ -35,6 +35,19 @@ class Spans(Plugin):
         return [sum(noise(source[step.start], *step.words) for step in steps)]
 
 
+class Pairs(Plugin):
+    """A pair feature, whose scores are stored."""
+
+    def score_pairs(self, source, target):
+        rows = zip(source.sentences(), target.sentences(), strict=True)
+        return np.array([noise(*words) for words in rows]).reshape(-1, 1)
+
+    @staticmethod
+    def definition(source, steps):
+        known = [step for step in steps if step.scores]
+        return [sum(noise(source[step.start : step.stop], list(step.words)) for step in known)]
+
+
 class Bigrams(Plugin):
     """A stateful feature that shares handles, gives estimates, and enforces `keep`."""
 
@@ -109,7 +122,13 @@ class SpansTrainer:
         return SubModel(type="spans", weights=[options.starting_weight])
 
 
-FEATURES = {"spans": Spans, "bigrams": Bigrams, "long_memory": LongMemory, "reversed": Reversed}
+FEATURES = {
+    "pairs": Pairs,
+    "spans": Spans,
+    "bigrams": Bigrams,
+    "long_memory": LongMemory,
+    "reversed": Reversed,
+}
 
 
 def install(folder):

@@ -52,7 +52,9 @@ def test_pruned_output_replays(tmp_path, reordering, beam, limit):
         assert_replays(system, source, hypotheses, system.weights)
 
 
-@pytest.mark.parametrize("names", [["spans"], ["bigrams"], ["spans", "bigrams"]])
+@pytest.mark.parametrize(
+    "names", [["pairs"], ["spans"], ["bigrams"], ["pairs", "spans", "bigrams"]]
+)
 @pytest.mark.parametrize("seed", range(3))
 def test_unpruned_search_with_plugins_equals_brute_force(tmp_path, test_plugins, names, seed):
     system = random_system(tmp_path, seed, REORDERINGS[2 * seed])

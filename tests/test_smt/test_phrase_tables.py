@@ -1,0 +1,154 @@
+"""Stored scores, pruning, and the commands that look into a table."""
+
+import json
+import math
+import shutil
+from collections import defaultdict
+from fractions import Fraction
+
+import pytest
+from support.plugins import noise
+from support.random_system import add_plugin
+
+import smt
+from decoder import Decoder, UserError
+from decoder.atomic import write_lines
+from decoder.fingerprint import fingerprint
+from decoder.lines import read_lines
+from decoder.model import Model
+from decoder.phrase_table import PhraseTable
+from smt.phrase_tables.scored import ScoredTable
+from smt.phrase_tables.significance import significance
+
+
+@pytest.fixture
+def scored(model, test_plugins):
+    add_plugin(model.parent, "pairs")
+    return model
+
+
+def entries(model):
+    """{(source, target): (weighted score, all other columns)}, in the table's order."""
+    found = ScoredTable(Model(model))
+    table, sources = found.table, found.table.source_text().sentences()
+    return {
+        (" ".join(sources[table.source_of(at)]), " ".join(words)): (
+            float(found.weighted(slice(at, at + 1))[0]),
+            [own[at].tolist() for own in (*found.scores.values(), table.reordering, table.counts)],
+            table.link_patterns[table.link_pattern[at]].tolist(),
+        )
+        for at, words in enumerate(table.target_text().sentences())
+    }
+
+
+def test_stored_scores_need_no_plugin_to_decode(scored, monkeypatch):
+    monkeypatch.setattr("support.plugins.Pairs.__init__", None)
+    ((found,),) = Decoder(scored).decode([["kato", "unheard"]])
+    (known,) = [phrase.words for phrase in found.phrases if not phrase.copied]
+    assert list(found.features["pairs"]) == pytest.approx([noise(["kato"], known)])
+
+
+def test_scores_of_another_table_are_refused_with_a_remedy(scored, tmp_path):
+    smt.prune(scored, tmp_path / "small", by="top-k", keep=0.5)
+    shutil.rmtree(scored / "phrases")
+    shutil.copytree(tmp_path / "small/phrases", scored / "phrases")
+    with pytest.raises(UserError, match=r"another phrase table.*smt add"):
+        Decoder(scored)
+    smt.add(scored, Model(scored).folder_of("pairs"), name="pairs")
+    assert entries(scored) == entries(tmp_path / "small")
+    assert len(list(scored.glob("pairs-scores-*"))) == 1
+
+
+def test_significance_equals_fishers_exact_test(toy, tmp_path):
+    files = tmp_path / "f", tmp_path / "e"
+    sides = [read_lines(toy / name)[:60] for name in ("train.eo", "train.en", "links")]
+    for path, lines in zip((*files, tmp_path / "links"), sides, strict=True):
+        write_lines(path, lines)
+    smt.extract(*files, tmp_path / "links", tmp_path / "model")
+    table = PhraseTable.open(Model(tmp_path / "model").table_folder)
+    values, threshold = significance(table, *files, "utf-8", 2)
+    for pair, value in zip(entries(tmp_path / "model"), values, strict=True):
+        f, e = (
+            {at for at, line in enumerate(lines) if f" {phrase} " in f" {line} "}
+            for phrase, lines in zip(pair, sides, strict=False)
+        )
+        ways = sum(
+            math.comb(len(f), shared) * math.comb(60 - len(f), len(e) - shared)
+            for shared in range(len(f & e), len(e) + 1)
+        )
+        assert value == pytest.approx(-math.log(Fraction(ways, math.comb(60, len(e)))), abs=1e-3)
+        assert value < threshold or len(f & e) > 1
+
+
+@pytest.mark.parametrize("by", ["pairs", "top-k", "significance"])
+def test_pruning_keeps_a_share_of_the_entries_whole_and_every_word(scored, toy, tmp_path, by):
+    text = {"source": toy / "train.eo", "target": toy / "train.en"} if by == "significance" else {}
+    before, whole = fingerprint(scored), entries(scored)
+    smt.prune(scored, tmp_path / "small", by=by, keep=0.3, **text)
+    kept = entries(tmp_path / "small")
+    assert fingerprint(scored) == before
+    assert len(kept) == math.ceil(0.3 * len(whole))
+    assert kept == {pair: whole[pair] for pair in kept}
+    assert {f for f, _ in whole if " " not in f} <= {f for f, _ in kept}
+    assert ("kato", *smt.Translator(tmp_path / "small").translate(["kato"])) in kept
+
+
+def test_a_threshold_and_a_rank_keep_what_they_say(scored, tmp_path):
+    whole, by_source = entries(scored), defaultdict(list)
+    for pair, (score, *_) in whole.items():
+        by_source[pair[0]].append((score, pair))
+    best = {max(own, key=lambda entry: entry[0])[1] for own in by_source.values()}
+    smt.prune(scored, tmp_path / "top", by="top-k", top=1)
+    assert entries(tmp_path / "top").keys() == best != whole.keys()
+    smt.prune(scored, tmp_path / "high", by="pairs", threshold=1.001)
+    high = {(f, e) for f, e in whole if noise(f.split(), e.split()) >= 1.001}
+    assert entries(tmp_path / "high").keys() == high | {(f, e) for f, e in best if " " not in f}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"by": "brae", "keep": 0.3}, "no stored scores named 'brae'"),
+        ({"by": "pairs"}, "either --keep or --threshold"),
+        ({"by": "top-k", "keep": 30}, "such as 0.3, not 30"),
+        ({"by": "top-k", "threshold": 1}, "not --threshold"),
+        ({"by": "significance"}, "give --source and --target"),
+        ({"by": "significance", "source": "train.en", "target": "train.eo"}, "source first"),
+    ],
+)
+def test_bad_pruning_requests(scored, toy, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(toy)
+    with pytest.raises(UserError, match=message):
+        smt.prune(scored, tmp_path / "small", **arguments)
+    assert not (tmp_path / "small").exists()
+
+
+def test_a_model_is_not_pruned_into_itself(model):
+    with pytest.raises(UserError, match="the model itself"):
+        smt.prune(model, model, by="top-k")
+
+
+def test_phrases_lists_the_translations_by_score(scored):
+    whole = entries(scored)
+    for source in list(dict.fromkeys(f for f, _ in whole))[::150] + ["birdo", "not here"]:
+        own = {e: score for (f, e), (score, *_) in whole.items() if f == source}
+        found = smt.phrases(scored, source).translations
+        assert {" ".join(entry.words): entry.score for entry in found} == pytest.approx(own)
+        assert [entry.score for entry in found] == pytest.approx(sorted(own.values())[::-1])
+    with pytest.raises(UserError, match="1 to 100 tokens"):
+        smt.phrases(scored, " ")
+
+
+def test_the_commands(model, cli, tmp_path):
+    assert cli("phrases", model, "birdo").startswith("birdo: 2 translations")
+    cli("prune", model, "-o", "small", "--by", "top-k", "--top", 1)
+    (only,) = json.loads(cli("phrases", "small", "birdo", "--json"))["translations"]
+    assert (only["words"], only["links"]) == (["bird"], [[0, 0]])
+
+    (tmp_path / "f").write_bytes("kato\r\nfiŝo hundo".encode("utf-8-sig"))
+    write_lines(tmp_path / "e", ["dog", "dog fish"])
+    number, text, _, _, spans = cli("force", model, "f", "e").rstrip().split(" ||| ")
+    assert (number, text, spans) == ("1", "dog fish", "1=0 0=1")
+    assert json.loads(cli("force", model, "f", "e", "--json"))["links"] == [[0, 1], [1, 0]]
+    write_lines(tmp_path / "e", ["dog"])
+    assert "lines" in cli("force", model, "f", "e", fails=True)
