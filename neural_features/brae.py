@@ -1,7 +1,7 @@
 """Bilingually-constrained recursive autoencoders (Zhang et al. 2014).
 
 Each language has an autoencoder and a map m into the other's space. A pair with the vectors f
-and e scores cos(m(f), e) - 1 and cos(m(e), f) - 1, each times the length of the side predicted.
+and e scores cos(m(f), e) - 1 and cos(m(e), f) - 1.
 """
 
 from pydantic import Field
@@ -28,4 +28,4 @@ class Trainer:
 
         corpus = Corpus(job, options)
         corpus.save(train_brae(corpus, options, options.margin))
-        return SubModel(type="brae", weights=[0.03, 0.03], options={"format": FORMAT_VERSION})
+        return SubModel(type="brae", weights=[0.1, 0.1], options={"format": FORMAT_VERSION})

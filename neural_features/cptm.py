@@ -12,13 +12,10 @@ from pydantic import Field
 
 from decoder import Array, Ragged, Runtime, Text
 from neural_features.phrase_vectors.corpus import Corpus
-from neural_features.phrase_vectors.options import VectorOptions
+from neural_features.phrase_vectors.options import SHARPNESS, ListOptions
 from neural_features.phrase_vectors.phrases import mean_vectors
 from neural_features.stored import FORMAT_VERSION, StoredNetwork
 from smt import SubModel, TrainingJob
-
-# Training adds the score to this multiple of the decoder's total.
-SHARPNESS = 10.0
 
 
 class Trainer:
@@ -26,16 +23,14 @@ class Trainer:
 
     needs = ("source", "target", "links")
 
-    class Options(VectorOptions):
-        sentences: int = Field(default=30_000, ge=1, description="The most to translate for lists.")
-        nbest: int = Field(default=100, ge=2, description="Translations in a list.")
-        batch_size: int = Field(default=64, ge=1, description="Sentences in a step.")
+    class Options(ListOptions):
+        learning_rate: float = Field(default=0.001, gt=0, description="The peak rate.")
 
     def train(self, job: TrainingJob, options: Options) -> SubModel:
         from neural_features.phrase_vectors.cptm_network import train_cptm
 
         corpus = Corpus(job, options)
-        corpus.save(train_cptm(corpus, options, options.sentences, options.nbest, SHARPNESS))
+        corpus.save(train_cptm(corpus, options))
         return SubModel(type="cptm", weights=[0.5 / SHARPNESS], options={"format": FORMAT_VERSION})
 
 

@@ -1,7 +1,8 @@
 """The neural reordering model (Li et al. 2013, 2014).
 
-p(o | f', e', f, e) = softmax(U tanh(W [f'; f; e'; e] + b) + c), where f' and e' are the vectors
-that recursive autoencoders give the previous phrase pair, and f and e those of the current one.
+h = tanh(W [f'; f; e'; e] + b), where f' and e' are the vectors that recursive autoencoders give the
+previous phrase pair, and f and e those of the current one. From h come p(orientation), a softmax,
+and the merit of the move that is made, which is linear and trained for expected BLEU.
 """
 
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ import numpy as np
 
 from decoder import Array, Runtime
 from neural_features.phrase_vectors.corpus import Corpus
+from neural_features.phrase_vectors.options import SHARPNESS
 from neural_features.phrase_vectors.phrases import unit_length
 from neural_features.reordering import _native
 from neural_features.reordering.feature import STARTING_WEIGHTS, ReorderingFeature
@@ -31,12 +33,13 @@ class Trainer:
 
         corpus = Corpus(job, options)
         corpus.save(train_rae(corpus, options))
-        return SubModel(
-            type="rae_reordering", weights=STARTING_WEIGHTS, options={"format": FORMAT_VERSION}
-        )
+        weights = [*STARTING_WEIGHTS, 0.8 / SHARPNESS]
+        return SubModel(type="rae_reordering", weights=weights, options={"format": FORMAT_VERSION})
 
 
 class Feature(ReorderingFeature):
+    score_count = ReorderingFeature.score_count + 1
+
     def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
         stored = StoredNetwork.open(folder, options)
         weights = stored.weights

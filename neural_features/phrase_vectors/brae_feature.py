@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -31,19 +30,12 @@ class Feature:
         phrases = self._stored.source_ids.encode(source)
         return self._vectors(self._network.source, phrases).cpu().numpy()
 
-    def vectors(self, source: Text, target: Text) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """m(f), e, m(e) and f."""
+    def score_pairs(self, source: Text, target: Text) -> Array:
         network, stored = self._network, self._stored
         f = self._vectors(network.source, stored.source_ids.encode(source))
         e = self._vectors(network.target, stored.target_ids.encode(target))
-        return network.source.mapped(f), e, network.target.mapped(e), f
-
-    def score_pairs(self, source: Text, target: Text) -> Array:
-        mapped_f, e, mapped_e, f = self.vectors(source, target)
-        cosines = torch.stack([(mapped_f * e).sum(1), (mapped_e * f).sum(1)], 1).cpu().numpy()
-        lengths = np.column_stack([target.ids.lengths, source.ids.lengths])
-        scores: Array = (cosines - 1) * lengths
-        return scores
+        products = network.source.mapped(f) * e, network.target.mapped(e) * f
+        return (torch.stack(products, 1).sum(2) - 1).cpu().numpy()
 
     def _vectors(self, side: Side, phrases: Ragged) -> Tensor:
         words = padded(phrases)

@@ -4,6 +4,9 @@ from pydantic import Field
 
 from neural_features.options import VocabularyOptions
 
+# Training for expected BLEU adds a score to this multiple of the decoder's total.
+SHARPNESS = 10.0
+
 
 class VectorOptions(VocabularyOptions):
     embedding: int = Field(default=64, ge=1, description="The width of a word vector.")
@@ -13,3 +16,10 @@ class AutoencoderOptions(VectorOptions):
     reconstruction: float = Field(
         default=0.15, gt=0, lt=1, description="The reconstruction error's share of the loss."
     )
+
+
+class ListOptions(VectorOptions):
+    sentences: int = Field(default=50_000, ge=1, description="The most to translate for lists.")
+    nbest: int = Field(default=100, ge=2, description="Translations in a list.")
+    epochs: int = Field(default=3, ge=1, description="The most passes.")
+    batch_size: int = Field(default=64, ge=1, description="Sentences in a step.")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from decoder import Array, Ragged
+from neural_features.reordering.transitions import ORIENTATIONS, orientations
 from neural_features.word_ids import MASKED
 
 # Places among eight words: the first and last source and target word of the previous pair, and
@@ -40,8 +41,8 @@ class BoundaryClassifier:
     def start(self, source: Ragged, target: Ragged) -> None:
         self._words = boundaries(source, target)
 
-    def log_probabilities(self, previous: Array, current: Array) -> Array:
+    def scores(self, previous: Array, current: Array, moves: Array) -> Array:
         features = hashed_features(self._words[previous], self._words[current], len(self._weights))
         logits = self._weights.take(features.T, axis=0).sum(axis=0)
-        scores: Array = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        return scores
+        logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+        return np.where(orientations(moves)[:, None] == np.arange(ORIENTATIONS), logits, 0)

@@ -9,7 +9,7 @@ from neural_features.examples import Table, held_out_by_sentence
 from neural_features.phrase_vectors.corpus import Corpus
 from neural_features.reordering.boundary_words import boundaries, hashed_features
 from neural_features.reordering.options import ReorderingOptions
-from neural_features.reordering.transitions import ORIENTATIONS, transitions_of
+from neural_features.reordering.transitions import ORIENTATIONS, forced_transitions, orientations
 from neural_features.training import fit, start_torch
 
 _MOST_BUCKETS, _BUCKETS_PER_EXAMPLE = 1 << 19, 20
@@ -27,17 +27,16 @@ class MaxEnt(nn.Module):
 
 def train_maxent(corpus: Corpus, options: ReorderingOptions) -> dict[str, Array]:
     derivations = corpus.derivations(options.derivations)
-    pairs, (sentence, previous, current) = transitions_of(
+    pairs, (sentence, previous, current, _) = forced_transitions(
         corpus.source, corpus.target, *derivations
     )
     words = boundaries(pairs.source, pairs.target)
     buckets = min(_MOST_BUCKETS, _BUCKETS_PER_EXAMPLE * len(sentence))
     features = hashed_features(words[previous], words[current], buckets)
-    orientations = pairs.orientations(previous, current)
+    truth = orientations(pairs.moves(previous, current))
     device = start_torch(corpus.job.runtime)
     training, held_out = (
-        Table([features[rows], orientations[rows]], device)
-        for rows in held_out_by_sentence(sentence)
+        Table([features[rows], truth[rows]], device) for rows in held_out_by_sentence(sentence)
     )
     network = MaxEnt(buckets)
     fit(network, training, held_out, options, corpus.job, device)

@@ -3,15 +3,16 @@
 from pydantic import Field
 
 from neural_features.options import VocabularyOptions
-from neural_features.phrase_vectors.options import AutoencoderOptions
+from neural_features.phrase_vectors.options import AutoencoderOptions, ListOptions
 
 
 class ReorderingOptions(VocabularyOptions):
-    derivations: int = Field(default=8, ge=1, description="Of each sentence pair, to learn from.")
+    derivations: int = Field(default=4, ge=1, description="Of each sentence pair, to learn from.")
 
 
-class RaeOptions(ReorderingOptions, AutoencoderOptions):
+class RaeOptions(ListOptions, ReorderingOptions, AutoencoderOptions):
     embedding: int = Field(default=32, ge=16, multiple_of=16, description="The width of a vector.")
     hidden: int = Field(default=128, ge=16, multiple_of=16, description="The width of the layer.")
     dropout: float = Field(default=0.1, ge=0, lt=1, description="On phrase vectors.")
-    learning_rate: float = Field(default=0.01, gt=0, description="The peak rate.")
+    learning_rate: float = Field(default=0.008, gt=0, description="The peak rate.")
+    bleu_weight: float = Field(default=5, gt=0, description="Of expected BLEU in the loss.")

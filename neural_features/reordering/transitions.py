@@ -4,56 +4,83 @@ from typing import NamedTuple
 
 import numpy as np
 
-from decoder import Array, Ragged
+from decoder import Array, Batch, Ragged
 from neural_features.phrase_vectors.phrases import cut_out, distinct_rows, joined
-from neural_features.word_ids import END, START
+from neural_features.word_ids import END, START, WordIds
 
-MONOTONE, SWAP, DISCONTINUOUS = range(3)
-ORIENTATIONS = 3
+# The two jumps are one orientation, the discontinuous.
+MONOTONE, SWAP, JUMP_BACK, JUMP_AHEAD = range(4)
+ORIENTATIONS, MOVES = 3, 4
+
+
+def orientations(moves: Array) -> Array:
+    return np.minimum(moves, JUMP_BACK)
 
 
 class Pairs(NamedTuple):
-    """Phrase pairs in their sentences. Each sentence's start and end count as pairs too."""
+    """Phrase pairs in their sentences, then the start of each sentence, then the end of each."""
 
     source: Ragged
     target: Ragged
     start: Array
     stop: Array
+    sentences: int
 
-    def with_ends(self, lengths: Array) -> "Pairs":
-        """Adds the start of each sentence, and then the end of each."""
+    @classmethod
+    def of(cls, source: Ragged, target: Ragged, start: Array, lengths: Array) -> "Pairs":
         count = len(lengths)
         ends = Ragged(np.repeat(np.array([START, END], np.int32), count), np.arange(2 * count + 1))
-        start = np.append(np.full(count, -1), lengths)
-        return Pairs(
-            joined([self.source, ends]),
-            joined([self.target, ends]),
-            np.append(self.start, start),
-            np.append(self.stop, start + 1),
-        )
+        start = np.concatenate([start, np.full(count, -1), lengths], dtype=np.int32)
+        source = joined([source, ends])
+        stop = (start + source.lengths).astype(np.int32)
+        return cls(source, joined([target, ends]), start, stop, count)
 
-    def orientations(self, previous: Array, current: Array) -> Array:
-        swapped = np.where(self.stop[current] == self.start[previous], SWAP, DISCONTINUOUS)
-        return np.where(self.start[current] == self.stop[previous], MONOTONE, swapped)
+    @classmethod
+    def in_batch(cls, batch: Batch, source_ids: WordIds, target_ids: WordIds) -> "Pairs":
+        source, options = source_ids.encode(batch.source_phrases()), batch.options
+        target = target_ids.encode(options.target)
+        return cls.of(source, target, options.start, batch.source.ids.lengths)
+
+    def starts(self, sentence: Array) -> Array:
+        return self.ends(sentence) - self.sentences
+
+    def ends(self, sentence: Array) -> Array:
+        return sentence.astype(np.int64) + (len(self.start) - self.sentences)
+
+    def moves(self, previous: Array, current: Array) -> Array:
+        jump = self.start[current] - self.stop[previous]
+        swapped = self.stop[current] == self.start[previous]
+        moves: Array = (jump != 0) * (JUMP_BACK + (jump > 0) - swapped)
+        return moves
 
 
 class Transitions(NamedTuple):
+    """The distinct ones of some derivations, by sentence."""
+
     sentence: Array
     previous: Array  # Rows of the pairs.
     current: Array
+    taken: Ragged  # By each derivation.
+
+    @classmethod
+    def of(cls, pairs: Pairs, sentence: Array, steps: Ragged) -> "Transitions":
+        previous = np.insert(steps.values, steps.offsets[:-1], pairs.starts(sentence))
+        current = np.insert(steps.values, steps.offsets[1:], pairs.ends(sentence))
+        keys = previous.astype(np.int64) * len(pairs.start) + current
+        _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+        owner = np.repeat(sentence, steps.lengths + 1)[first]
+        order = np.argsort(owner, kind="stable")
+        taken = Ragged(order.argsort()[numbers], steps.offsets + np.arange(len(steps) + 1))
+        return cls(owner[order], previous[first[order]], current[first[order]], taken)
 
 
-def transitions_of(
+def forced_transitions(
     source: Ragged, target: Ragged, sentence: Array, steps: Ragged
 ) -> tuple[Pairs, Transitions]:
-    """Each distinct transition of the derivations of a corpus."""
+    """Of a corpus, given its forced derivations."""
     of_step = sentence[steps.rows]
     first, pair = distinct_rows(np.column_stack([of_step, steps.values]))
     own, (start, stop, target_start, target_stop) = of_step[first], steps.values[first].T
     phrases = cut_out(source, own, start, stop), cut_out(target, own, target_start, target_stop)
-    pairs = Pairs(*phrases, start, stop).with_ends(source.lengths)
-    previous = np.insert(pair, steps.offsets[:-1], len(first) + sentence)
-    current = np.insert(pair, steps.offsets[1:], len(first) + len(source) + sentence)
-    kept, _ = distinct_rows(np.column_stack([previous, current]))
-    sentences = np.repeat(sentence, steps.lengths + 1)
-    return pairs, Transitions(sentences[kept], previous[kept], current[kept])
+    pairs = Pairs.of(*phrases, start, source.lengths)
+    return pairs, Transitions.of(pairs, sentence, steps.with_values(pair))

@@ -28,6 +28,11 @@ NETWORKS = {
     "rnn_lm_r2l": "rnn_lm --direction right-to-left",
     "nnjm_r2l": "nnjm --direction right-to-left",
     "nnjm_t2s": "nnjm --predict source",
+    "brae": "brae",
+    "cptm": "cptm",
+    "bilingual_embedding": "bilingual_embedding",
+    "rae_reordering": "rae_reordering",
+    "maxent_reordering": "maxent_reordering",
 }
 _ONLY_RESCORE = ("rnn_lm_r2l", "nnjm_r2l", "nnjm_t2s")
 MIXES = ("nnjm+rnn_lm", "nnjm+nnjm_t2s+rnn_lm_r2l")
@@ -39,8 +44,8 @@ class Bench:
     """Each network is trained once. Finished steps in `work` are reused, with their times."""
 
     def __init__(self, corpus: Corpus, work: Path, threads: int, device: Device) -> None:
-        self._corpus, self._threads, self._device = corpus, threads, device
-        self._steps = Steps(work)
+        self.corpus, self._threads, self._device = corpus, threads, device
+        self.steps = Steps(work)
         source, target = corpus.files("train")
 
         def build(folder: Path) -> None:
@@ -48,7 +53,7 @@ class Bench:
             smt.extract(source, target, folder / "links", folder / "model")
             smt.train_lm(target, model=folder / "model")
 
-        self.untuned = self._steps.run("untuned", [source, target], build)
+        self.untuned = self.steps.run("untuned", [source, target], build)
 
     def tables(self, systems: Sequence[str]) -> list[str]:
         """A system is the name of a network, or several joined by +."""
@@ -62,25 +67,26 @@ class Bench:
         ]
 
     def _row(self, name: str) -> list[str]:
-        network = self._network(name)
+        network = self.network(name)
         modes = ["rescore"] if name in _ONLY_RESCORE else ["search", "rescore"]
         runs = {mode: [self.tuned([name], mode, seed) for seed in SEEDS] for mode in modes}
+        perplexity = (describe(network.folder / "network").options or {}).get("perplexity")
         return [
             f"`{name}`",
-            f"{(describe(network.folder / 'network').options or {})['perplexity']:.1f}",
+            f"{perplexity:.1f}" if perplexity else "",
             *(
                 bleu_cell(runs[mode], "test") if mode in runs else ""
                 for mode in ("search", "rescore")
             ),
             f"{network.result:,.0f}",
-            f"{_tokens_per_second(network):,.0f}",
+            f"{_tokens_per_second(network):,.0f}" if perplexity else "",
             _speed(runs[modes[0]]),
         ]
 
     def _mix_row(self, mix: str) -> list[str]:
         names = mix.split("+") if mix else []
         runs = [self.tuned(names, "search", seed) for seed in SEEDS]
-        seconds = sum(self._network(name).result for name in names)
+        seconds = sum(self.network(name).result for name in names)
         title = ", ".join(f"`{name}`" for name in names) or "Baseline"
         return [
             title,
@@ -90,19 +96,19 @@ class Bench:
             _speed(runs),
         ]
 
-    def _network(self, name: str) -> Step:
-        source, target = self._corpus.files("train")
+    def network(self, name: str) -> Step:
+        source, target = self.corpus.files("train")
         command = [*SMT, "train", *NETWORKS[name].split(), "--source", source, "--target", target]
         command += ["--links", self.untuned.folder / "links", "-o", "network", *self._flags()]
         inputs = [self.untuned.key, NETWORKS[name], *self._flags()]
-        return self._steps.run(name, inputs, lambda folder: measure(command, folder).seconds)
+        return self.steps.run(name, inputs, lambda folder: measure(command, folder).seconds)
 
     def tuned(self, names: list[str], mode: Any, seed: int, /, **tuning: Any) -> Step:
         """As in `smt run`, networks join the tuned baseline. `tuning` goes to `smt.tune`."""
         start = self.tuned([], "search", seed) if names else self.untuned
-        networks = {name: self._network(name) for name in names}
+        networks = {name: self.network(name) for name in names}
         rounds = _HYBRID_ROUNDS if names else None
-        dev, dev_reference = self._corpus.files("dev")
+        dev, dev_reference = self.corpus.files("dev")
 
         def work(folder: Path) -> dict[str, Any]:
             with Model(start.folder / "model").copying_to(folder / "model") as model:
@@ -114,11 +120,11 @@ class Bench:
 
         title = "-".join(["+".join(names) or "baseline", mode, *tuning.values(), str(seed)])
         inputs = [start.key, [step.key for step in networks.values()], rounds, *self._flags()]
-        return self._steps.run(title, inputs, work)
+        return self.steps.run(title, inputs, work)
 
     def test(self, folder: Path) -> dict[str, float]:
         """The test BLEU and the speed of `folder / "model"`."""
-        source, reference = self._corpus.files("test")
+        source, reference = self.corpus.files("test")
         lines = read_lines(source)
         write_lines(folder / "input", lines)
         command = [*SMT, "decode", "model", *self._flags()]

@@ -38,7 +38,7 @@ class PhraseModel:
         description = describe(folder)
         self.stored = StoredNetwork.open(folder, description.options)
         self.weights, self.score_count = self.stored.weights, len(description.weights)
-        self.score, self.is_reordering = getattr(self, description.type), self.score_count == 3
+        self.score, self.is_reordering = getattr(self, description.type), self.score_count > 2
 
     def __call__(self, source, steps):
         def ids(words, vocabulary):
@@ -59,8 +59,10 @@ class PhraseModel:
         spans = [(-1, 0), *((s.start, s.stop) for s in steps), (len(source), len(source) + 1)]
         for at in range(1, len(pairs)):
             (last_start, last_stop), (start, stop) = spans[at - 1 : at + 1]
-            orientation = 0 if start == last_stop else 1 if stop == last_start else 2
-            logits = self.score(*pairs[at - 1], *pairs[at])
+            move = 0 if start == last_stop else 1 if stop == last_start else 2 + (start > last_stop)
+            logits, merits = np.split(self.score(*pairs[at - 1], *pairs[at]), [3])
+            orientation = min(move, 2)
+            totals[3:] += merits[move : move + 1]
             totals[orientation] += logits[orientation] - np.log(np.exp(logits).sum())
         return list(totals)
 
@@ -81,8 +83,8 @@ class PhraseModel:
         x, _ = autoencode(self.weights, "source.autoencoder.", f)
         y, _ = autoencode(self.weights, "target.autoencoder.", e)
         return [
-            (unit(np.tanh(layer(self.weights, "source.map", x))) @ y - 1) * len(e),
-            (unit(np.tanh(layer(self.weights, "target.map", y))) @ x - 1) * len(f),
+            unit(np.tanh(layer(self.weights, "source.map", x))) @ y - 1,
+            unit(np.tanh(layer(self.weights, "target.map", y))) @ x - 1,
         ]
 
     def rae_reordering(self, last_f, last_e, f, e):

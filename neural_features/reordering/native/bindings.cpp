@@ -34,11 +34,12 @@ void start(BoundClassifier& bound, const py::object& source, const py::object& t
   bound.classifier.target.start(ragged_view(target));
 }
 
-py::array log_probabilities(BoundClassifier& bound, const Array<int64_t>& previous,
-                            const Array<int64_t>& current) {
-  const auto before = view<int64_t>(previous), after = view<int64_t>(current);
-  auto scores = without_gil([&] { return bound.classifier.log_probabilities(before, after); });
-  return to_array(std::move(scores)).reshape({after.size, bound.classifier.output_bias.size()});
+py::array scores(BoundClassifier& bound, const Array<int64_t>& previous,
+                 const Array<int64_t>& current, const Array<int64_t>& moves) {
+  const auto before = view<int64_t>(previous), after = view<int64_t>(current),
+             made = view<int64_t>(moves);
+  auto found = without_gil([&] { return bound.classifier.scores(before, after, made); });
+  return to_array(std::move(found)).reshape({after.size, Classifier::kScores});
 }
 
 }  // namespace
@@ -50,5 +51,5 @@ PYBIND11_MODULE(_native, module) {
   py::class_<BoundClassifier>(module, "Classifier")
       .def(py::init(&make_classifier))
       .def("start", &start)
-      .def("log_probabilities", &log_probabilities);
+      .def("scores", &scores);
 }

@@ -55,45 +55,51 @@ class EncodedPhrases {
 };
 
 struct Classifier {
+  static constexpr size_t kOrientations = 3, kScores = kOrientations + 1;
+
   EncodedPhrases source, target;
-  std::vector<float> output_weights, output_bias;  // By orientation.
+  std::vector<float> output_weights, output_bias;  // By orientation, and then by move.
   int threads;
 
-  std::vector<float> log_probabilities(View<int64_t> previous, View<int64_t> current) {
-    for (EncodedPhrases* side : {&source, &target}) {
+  // For each transition, log p in the column of its orientation, and last the merit of its move.
+  std::vector<float> scores(View<int64_t> previous, View<int64_t> current, View<int64_t> moves) {
+    EncodedPhrases* sides[] = {&source, &target};
+    parallel_for(2, threads, [&](size_t side, int) {
       for (const auto& rows : {previous, current})
-        for (int64_t row : rows) side->ask_for(row);
-      side->encode_waiting(threads);
-    }
-    const size_t classes = output_bias.size(), width = output_weights.size() / classes;
+        for (int64_t row : rows) sides[side]->ask_for(row);
+    });
+    for (EncodedPhrases* side : sides) side->encode_waiting(threads);
+    const size_t width = output_weights.size() / output_bias.size();
     auto rows_of = [&](size_t at) {
       return FourRows{source.as_previous(previous[at]), target.as_previous(previous[at]),
                       source.as_current(current[at]), target.as_current(current[at])};
     };
-    std::vector<float> scores(current.size * classes);
+    std::vector<float> scores(current.size * kScores);
     parallel_shards(current.size, 1024, threads, [&](size_t begin, size_t end, int) {
       std::vector<float> hidden(width);
       for (size_t at = begin; at < end; ++at) {
-        float* logits = &scores[at * classes];
-        logits[0] = activate_and_dot(rows_of(at), output_weights.data(),
-                                     rows_of(std::min(at + 2, end - 1)), hidden.data(), width);
-        for (size_t other = 1; other < classes; ++other)
-          logits[other] = dot(hidden.data(), &output_weights[other * width], width);
-        normalise(logits);
+        float* row = &scores[at * kScores];
+        const size_t merit = kOrientations + moves[at];
+        row[kOrientations] =
+            output_bias.at(merit) + activate_and_dot(rows_of(at), &output_weights[merit * width],
+                                                     rows_of(std::min(at + 2, end - 1)),
+                                                     hidden.data(), width);
+        const size_t orientation = std::min<size_t>(moves[at], kOrientations - 1);
+        row[orientation] = log_probability(hidden, orientation);
       }
     });
     return scores;
   }
 
  private:
-  void normalise(float* logits) const {
-    const size_t classes = output_bias.size();
-    for (size_t at = 0; at < classes; ++at) logits[at] += output_bias[at];
-    const float highest = *std::max_element(logits, logits + classes);
-    float sum = 0;
-    for (size_t at = 0; at < classes; ++at) sum += std::exp(logits[at] - highest);
-    const float log_sum = highest + std::log(sum);
-    for (size_t at = 0; at < classes; ++at) logits[at] -= log_sum;
+  float log_probability(const std::vector<float>& hidden, size_t orientation) const {
+    float logits[kOrientations], sum = 0;
+    for (size_t at = 0; at < kOrientations; ++at)
+      logits[at] =
+          output_bias[at] + dot(hidden.data(), &output_weights[at * hidden.size()], hidden.size());
+    const float highest = *std::max_element(logits, logits + kOrientations);
+    for (float logit : logits) sum += std::exp(logit - highest);
+    return logits[orientation] - highest - std::log(sum);
   }
 };
 

@@ -1,0 +1,109 @@
+"""Training a score for expected BLEU on n-best lists (Gao et al. 2014; Auli et al. 2014).
+
+A network scores events, such as phrase pairs, and a translation's score is the sum over its events.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from decoder import Array, Ragged
+from neural_features.examples import training_and_held_out
+from neural_features.phrase_vectors.options import SHARPNESS, ListOptions
+from neural_features.phrase_vectors.phrases import joined
+from smt import ScoredLists, TrainingJob, jackknifed_lists
+
+Bags = tuple[Tensor, Tensor]  # Values, and where each bag starts.
+# Gives the sentence of each event, in ascending order, and the events of each translation.
+EventFinder = Callable[[ScoredLists], tuple[Array, Ragged]]
+
+
+class Lists(NamedTuple):
+    """Events and translations are numbered through all lists."""
+
+    first_event: Array  # By sentence.
+    first_translation: Array
+    events: Ragged  # By translation, counted from the sentence's first.
+    totals: Array
+    bleu: Array
+
+    @classmethod
+    def of(cls, job: TrainingJob, options: ListOptions, find_events: EventFinder) -> "Lists":
+        events, flat = [], []
+        for lists in jackknifed_lists(job, options.sentences, options.nbest):
+            sentence, own = find_events(lists)
+            within = np.arange(len(sentence)) - np.searchsorted(sentence, sentence)
+            events.append(own.with_values(within.astype(np.int32)[own.values]))
+            owners = sentence, lists.derivations.sentence
+            sizes = (np.bincount(owner, minlength=len(lists.batch.source)) for owner in owners)
+            flat.append((*sizes, SHARPNESS * lists.totals, lists.bleu / 100))
+        counts, lengths, totals, bleu = map(np.concatenate, zip(*flat, strict=True))
+        firsts = np.append(0, counts.cumsum()), np.append(0, lengths.cumsum())
+        return cls(*firsts, joined(events), totals, bleu)
+
+    def split(self) -> tuple[Array, Array]:
+        return training_and_held_out(len(self.first_event) - 1)
+
+
+class ListBatch(NamedTuple):
+    events: Bags
+    place: tuple[Tensor, Tensor]  # Of each translation in the two matrices.
+    totals: Tensor
+    bleu: Tensor
+
+    def loss(self, scores: Tensor) -> Tensor:
+        """1 - Σ_E p(E) BLEU(E) in each list, where p(E) ∝ exp(total(E) + its events' scores)."""
+        events, starts = self.events
+        added = functional.embedding_bag(events, scores.float()[:, None], starts, mode="sum")
+        totals = self.totals.index_put(self.place, added[:, 0], accumulate=True)
+        return 1 - (totals.softmax(1) * self.bleu).sum(1).mean()
+
+
+class ListExamples:
+    """An example is a sentence with its translations. `inputs` describes events to the network."""
+
+    def __init__(
+        self,
+        lists: Lists,
+        sentences: Array,
+        inputs: Callable[[Array], Sequence[Any]],
+        device: torch.device,
+    ) -> None:
+        self._lists, self._inputs, self._device = lists, inputs, device
+        self._sentences = torch.from_numpy(sentences)
+
+    def __len__(self) -> int:
+        return len(self._sentences)
+
+    def batches(self, size: int, shuffled: bool) -> Sequence[Tensor]:
+        order = torch.randperm if shuffled else torch.arange
+        return list(self._sentences[order(len(self))].split(size))
+
+    def take(self, rows: Tensor) -> list[Any]:
+        lists, device = self._lists, self._device
+        events = _ranges(lists.first_event, rows.numpy())
+        translations = _ranges(lists.first_translation, rows.numpy())
+        place = translations.rows, translations.positions
+        own = lists.events.take(translations.values)
+        own = own.with_values(own.values + events.offsets[place[0]][own.rows])
+        totals = np.full((len(rows), translations.lengths.max()), -np.inf, np.float32)
+        bleu = np.zeros_like(totals)
+        totals[place] = lists.totals[translations.values]
+        bleu[place] = lists.bleu[translations.values]
+        row, column, *scores = (torch.from_numpy(a).to(device) for a in (*place, totals, bleu))
+        return [*self._inputs(events.values), ListBatch(bags(own, device), (row, column), *scores)]
+
+
+def bags(rows: Ragged, device: torch.device) -> Bags:
+    values, starts = torch.from_numpy(rows.values), torch.from_numpy(rows.offsets[:-1])
+    return values.to(device).long(), starts.to(device)
+
+
+def _ranges(firsts: Array, rows: Array) -> Ragged:
+    lengths = firsts[rows + 1] - firsts[rows]
+    offsets = np.append(0, lengths.cumsum())
+    return Ragged(np.arange(offsets[-1]) + np.repeat(firsts[rows] - offsets[:-1], lengths), offsets)

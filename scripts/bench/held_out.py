@@ -1,0 +1,192 @@
+"""How well the phrase models fit sentences that they have not seen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import smt
+from decoder import Array, Ragged, Runtime, Text
+from decoder.atomic import write_lines
+from decoder.lines import read_lines
+from decoder.model import Model
+from decoder.phrase_table import PhraseTable
+from decoder.plugins import load_plugin
+from neural_features.phrase_vectors.phrases import cut_out, distinct_rows, padded
+from neural_features.phrase_vectors.reliable_pairs import reliable_spans
+from neural_features.reordering.transitions import ORIENTATIONS, forced_transitions, orientations
+from scripts.bench.features import Bench
+from scripts.bench.measure import markdown_table
+from smt.corpus import AlignedCorpus
+from smt.submodels import describe
+
+_RIVALS = 99
+
+
+def load(network: Path) -> Any:
+    found = describe(network)
+    return load_plugin("feature", found.type)(network, found.options, Runtime())
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The best forced derivation of each held-out pair, aligned together with the training text."""
+
+    source: Text
+    target: Text
+    sentence: Array
+    steps: Ragged
+    table: PhraseTable  # Of the training text alone, with the classifiers' three orientations.
+
+    @classmethod
+    def of(cls, bench: Bench, part: str) -> "HeldOut":
+        sides = list(zip(bench.corpus.files(part), bench.corpus.files("train"), strict=True))
+
+        def align(folder: Path) -> None:
+            for name, files in zip(("source", "target"), sides, strict=True):
+                write_lines(folder / name, [line for file in files for line in read_lines(file)])
+            smt.align(folder / "source", folder / "target", folder / "links")
+            (_, source), (_, target), links = *sides, bench.untuned.folder / "links"
+            smt.extract(source, target, links, folder / "model", reordering="wbe-msd")
+
+        folder = bench.steps.run(f"with-{part}", [*sides[0], *sides[1]], align).folder
+        both = AlignedCorpus.read(folder / "source", folder / "target", folder / "links", "utf-8")
+        job = smt.TrainingJob(both.source, both.target, both.links, folder, folder, Runtime(2))
+        sentence, steps = smt.forced_derivations(job)
+        own = np.flatnonzero(sentence < len(read_lines(sides[0][0])))
+        table = PhraseTable.open(Model(folder / "model").table_folder)
+        return cls(both.source, both.target, sentence[own], steps.take(own), table)
+
+    def phrases(self, sentence: Array, spans: Array) -> tuple[Text, Text]:
+        source, target = self.source, self.target
+        return (
+            Text(source.words, cut_out(source.ids, sentence, spans[:, 0], spans[:, 1])),
+            Text(target.words, cut_out(target.ids, sentence, spans[:, 2], spans[:, 3])),
+        )
+
+    def entries(self, source: Text, target: Text) -> Array:
+        """The table's entry for each pair, or -1."""
+        table, targets = self.table, self.table.target_text()
+        rows = {tuple(words): row for row, words in enumerate(table.source_text().sentences())}
+
+        def entry(words: list[str], translation: list[str]) -> int:
+            if (row := rows.get(tuple(words))) is None:
+                return -1
+            own = np.arange(*table.first_entry[row : row + 2])
+            known = targets.take(own).sentences()
+            return int(own[known.index(translation)]) if translation in known else -1
+
+        return np.array(list(map(entry, source.sentences(), target.sentences())))
+
+
+class Retrieval:
+    """Each distinct pair against other translations of its length, and against its own words."""
+
+    def __init__(self, held_out: HeldOut) -> None:
+        phrases = held_out.phrases(*reliable_spans(held_out.sentence, held_out.steps))
+        numbers = np.column_stack([distinct_rows(padded(side.ids))[1] for side in phrases])
+        first, _ = distinct_rows(numbers)
+        (f, e), lengths = numbers[first].T, phrases[1].ids.lengths[first]
+        self._source, self._target = (side.take(first) for side in phrases)
+        self._unseen = held_out.entries(self._source, self._target) < 0
+        random, distinct = np.random.default_rng(0), np.unique(e, return_index=True)[1]
+        self._rivals = np.empty((len(first), _RIVALS), np.int64)
+        for pair in range(len(first)):
+            wrong = (lengths[distinct] == lengths[pair]) & ~np.isin(e[distinct], e[f == f[pair]])
+            self._rivals[pair] = random.choice(distinct[wrong], _RIVALS, replace=False)
+        sentences = self._target.sentences()
+        self._movable = np.array([len(set(words)) > 1 for words in sentences])
+        self._reordered = Text.of([_reordered(words, random) for words in sentences])
+
+    def shares(self, feature: Any) -> list[float]:
+        """Ranked first, of all pairs and of those not in the table; and the same for word order."""
+
+        def scores(target: Text) -> Array:
+            total: Array = feature.score_pairs(self._source, target).sum(axis=1)
+            return total
+
+        # Bags of words differ from their reorderings by rounding alone.
+        right = scores(self._target) - 1e-5
+        first = np.all([right > scores(self._target.take(own)) for own in self._rivals.T], axis=0)
+        ordered, movable, unseen = right > scores(self._reordered), self._movable, self._unseen
+        parts = first, first[unseen], ordered[movable], ordered[movable & unseen]
+        return [100 * float(part.mean()) for part in parts]
+
+
+def _reordered(words: list[str], random: np.random.Generator) -> list[str]:
+    while len(set(words)) > 1:
+        if (shuffled := random.permutation(words).tolist()) != words:
+            return list(shuffled)
+    return words
+
+
+class Orientations:
+    """The transitions that search could meet: between two pairs that are both in the table."""
+
+    def __init__(self, held_out: HeldOut) -> None:
+        self._words = source, target = held_out.source, held_out.target
+        self._derivations = held_out.sentence, held_out.steps
+        pairs, (_, previous, current, _) = forced_transitions(
+            source.ids, target.ids, *self._derivations
+        )
+        real = np.arange(len(pairs.start) - 2 * len(source))
+        entries = np.full(len(pairs.start), -1)
+        entries[real] = held_out.entries(
+            Text(source.words, pairs.source.take(real)), Text(target.words, pairs.target.take(real))
+        )
+        known = (entries[previous] >= 0) & (entries[current] >= 0)
+        self._previous, self._current = previous[known], current[known]
+        self._truth = orientations(pairs.moves(self._previous, self._current))
+        table = held_out.table.reordering
+        self._backward = table[entries[self._current], :ORIENTATIONS]
+        self._forward = table[entries[self._previous], ORIENTATIONS:]
+
+    def of_table(self) -> dict[str, list[float]]:
+        prior = np.log(np.bincount(self._truth) / len(self._truth))
+        return {
+            "The commonest orientation": self._fit(np.tile(prior, (len(self._truth), 1))),
+            "Table, by the current pair": self._fit(self._backward),
+            "Table, by both pairs": self._fit(self._backward + self._forward - prior),
+        }
+
+    def of_feature(self, feature: Any) -> list[float]:
+        stored, (source, target) = feature.stored, self._words
+        encoded = stored.source_ids.encode(source), stored.target_ids.encode(target)
+        pairs, _ = forced_transitions(*encoded, *self._derivations)
+        feature.classifier.start(pairs.source, pairs.target)
+        steps, count = (self._previous, self._current), len(self._truth)
+        columns = [
+            feature.classifier.scores(*steps, np.full(count, own))[:, own]
+            for own in range(ORIENTATIONS)
+        ]
+        return self._fit(np.column_stack(columns))
+
+    def _fit(self, logits: Array) -> list[float]:
+        """Accuracy and perplexity."""
+        scores = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+        right = scores[np.arange(len(scores)), self._truth]
+        return [100 * np.mean(scores.argmax(axis=1) == self._truth), np.exp(-right.mean())]
+
+
+def tables(bench: Bench) -> list[str]:
+    held_out = HeldOut.of(bench, "test")
+    retrieval, orientations = Retrieval(held_out), Orientations(held_out)
+
+    def trained(*names: str) -> dict[str, Any]:
+        return {f"`{name}`": load(bench.network(name).folder / "network") for name in names}
+
+    shares = [
+        [name, *(f"{share:.1f}" for share in retrieval.shares(feature))]
+        for name, feature in trained("brae", "bilingual_embedding").items()
+    ]
+    fits = orientations.of_table()
+    for name, feature in trained("maxent_reordering", "rae_reordering").items():
+        fits[name] = orientations.of_feature(feature)
+    return [
+        markdown_table(["%", "first of 100", "new pairs", "word order", "new pairs"], shares),
+        markdown_table(
+            ["Orientations", "right, %", "perplexity"],
+            [[name, f"{right:.1f}", f"{fit:.3f}"] for name, (right, fit) in fits.items()],
+        ),
+    ]
