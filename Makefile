@@ -12,7 +12,7 @@ demo: $(INSTALLED)
 	@$(BIN)/python -m scripts.demo --work "$(RUNS)/demo"
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -35,11 +35,6 @@ static float dot(const float* a, const float* b, size_t width) {
   return sum_of_lanes(sums);
 }
 
-SMT_VECTORISED
-static void add_rows(const float* a, const float* b, float* out, size_t width) {
-  for (size_t at = 0; at < width; ++at) out[at] = a[at] + b[at];
-}
-
 using FourRows = std::array<const float*, 4>;
 
 // hidden = tanh(sum of the rows); returns the same as dot(hidden, output). The rows that a later

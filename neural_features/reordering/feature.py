@@ -17,7 +17,7 @@ class Classifier(Protocol):
         ...
 
     def scores(self, previous: Array, current: Array, moves: Array) -> Array:
-        """Of the first three columns, each move's own has log p(its orientation), and the rest 0."""
+        """Each row has log p of its move's orientation in that one of its first three columns."""
         ...
 
 
@@ -26,6 +26,7 @@ class ReorderingFeature:
 
     score_count = ORIENTATIONS
     exact_keys = True
+    proposals = 1
 
     def __init__(self, stored: StoredNetwork, classifier: Classifier) -> None:
         self.stored, self.classifier = stored, classifier

@@ -8,9 +8,12 @@ from scripts.bench import (
     combiner_variants,
     decoding,
     features,
+    held_out,
     lookups,
+    pruning,
     quality,
     raw_text,
+    search_speed,
     serving,
     training,
     tuning,
@@ -24,6 +27,9 @@ _PARTS = {
     "alignment": list(alignment.METHODS),
     "lookups": ["multi30k", "europarl"],
     "features": [*features.NETWORKS, *features.MIXES],
+    "phrases": ["multi30k", "tanaka"],
+    "speed": ["multi30k", "tanaka"],
+    "pruning": ["europarl"],
     "tuning": ["multi30k", "tanaka"],
     "combiner": list(LANGUAGES),
     "variants": ["multi30k", "tanaka"],
@@ -99,6 +105,13 @@ def _tuned_systems(arguments: argparse.Namespace) -> None:
     if arguments.features:
         for table in bench(arguments.corpus).tables(arguments.features):
             _show(f"Features, {arguments.corpus}", table)
+    for name in arguments.phrases:
+        for table in held_out.tables(bench(name)):
+            _show(f"Held-out phrases, {name}", table)
+    for name in arguments.speed:
+        _show(f"Search speed, {name}", search_speed.table(bench(name), arguments.threads))
+    for name in arguments.pruning:
+        _show(f"Pruning, {name}", pruning.table(bench(name)))
     for name in arguments.tuning:
         work = arguments.work / f"tuning-{name}"
         _show(f"Tuning, {name}", tuning.method_table(Corpus.shared(name), bench(name), work))

@@ -17,6 +17,7 @@ from scripts.corpora import Corpus
 from smt.pipeline.steps import Step, Steps
 from smt.submodels import describe
 
+PHRASE_MODELS = ("brae", "cptm", "bilingual_embedding", "rae_reordering", "maxent_reordering")
 # The arguments of `smt train`.
 NETWORKS = {
     "nplm": "nplm",
@@ -28,11 +29,7 @@ NETWORKS = {
     "rnn_lm_r2l": "rnn_lm --direction right-to-left",
     "nnjm_r2l": "nnjm --direction right-to-left",
     "nnjm_t2s": "nnjm --predict source",
-    "brae": "brae",
-    "cptm": "cptm",
-    "bilingual_embedding": "bilingual_embedding",
-    "rae_reordering": "rae_reordering",
-    "maxent_reordering": "maxent_reordering",
+    **{name: name for name in PHRASE_MODELS},
 }
 _ONLY_RESCORE = ("rnn_lm_r2l", "nnjm_r2l", "nnjm_t2s")
 MIXES = ("nnjm+rnn_lm", "nnjm+nnjm_t2s+rnn_lm_r2l")

@@ -130,7 +130,7 @@ def test_a_model_is_not_pruned_into_itself(model):
 
 def test_phrases_lists_the_translations_by_score(scored):
     whole = entries(scored)
-    for source in list(dict.fromkeys(f for f, _ in whole))[::150] + ["birdo", "not here"]:
+    for source in [*sorted({f for f, _ in whole})[::150], "birdo", "not here"]:
         own = {e: score for (f, e), (score, *_) in whole.items() if f == source}
         found = smt.phrases(scored, source).translations
         assert {" ".join(entry.words): entry.score for entry in found} == pytest.approx(own)

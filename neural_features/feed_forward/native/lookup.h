@@ -11,6 +11,11 @@
 
 namespace smt {
 
+SMT_VECTORISED
+static void add_rows(const float* a, const float* b, float* out, size_t width) {
+  for (size_t at = 0; at < width; ++at) out[at] = a[at] + b[at];
+}
+
 struct JointNetwork {
   size_t history, words, width;
   HugeVector<float> history_sums;                // [history, words, width], oldest place first.
