@@ -1,5 +1,7 @@
 """The two autoencoders of BRAE, and their training."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -17,6 +19,8 @@ from neural_features.phrase_vectors.word_vectors import pretrained
 from neural_features.training import fit, start_torch
 
 _RIVALS = 256
+# By default, training passes over the pairs until it has seen this many.
+_ENOUGH_EXAMPLES, _MOST_EPOCHS = 2_500_000, 8
 
 
 class Side(nn.Module):
@@ -48,7 +52,7 @@ class Brae(nn.Module):
         """`numbers` tells equal source phrases, and equal target phrases."""
         f, wrong_f, f_changed, f_error = _encoded(self.source, source)
         e, wrong_e, e_changed, e_error = _encoded(self.target, target)
-        related = (numbers[:, None] == numbers[:_RIVALS]).any(2)
+        related = torch.logical_or(*(own[:, None] == own[:_RIVALS] for own in numbers.T))
         semantic = self._hinges(self.source.mapped(f), e, wrong_e, e_changed, related)
         semantic += self._hinges(self.target.mapped(e), f, wrong_f, f_changed, related)
         return self.alpha * (f_error + e_error) + (1 - self.alpha) * semantic
@@ -91,5 +95,6 @@ def train_brae(corpus: Corpus, options: AutoencoderOptions, margin: float) -> di
 
     training, held_out = map(table, held_out_by_sentence(sentence))
     network = Brae(*vectors, options.reconstruction, margin)
-    fit(network, training, held_out, options, corpus.job, device)
+    epochs = options.epochs or min(math.ceil(_ENOUGH_EXAMPLES / len(training)), _MOST_EPOCHS)
+    fit(network, training, held_out, options.changed(epochs=epochs), corpus.job, device)
     return {name: value.numpy() for name, value in network.state_dict().items()}

@@ -1,5 +1,6 @@
 """Word vectors of two languages in one space (Zou et al. 2013)."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,8 @@ _WINDOW, _RIVALS, _PARTNERS = 2, 128, 8
 _SHARPNESS = 8.0
 # Words more frequent than this share are thinned out (Mikolov et al. 2013).
 _FREQUENT = 1e-3
-_PRETRAINING, _PRETRAINING_TIE = TrainingOptions(epochs=4, learning_rate=0.02), 4.0
+_PRETRAINING = TrainingOptions(learning_rate=0.02, batch_size=4096)
+_PRETRAINING_TIE, _PRETRAINING_WORDS, _MOST_PRETRAINING_EPOCHS = 4.0, 5_000_000, 4
 
 
 class TiedVectors(nn.Module):
@@ -74,7 +76,10 @@ def pretrained(corpus: Corpus, width: int) -> tuple[Tensor, Tensor]:
     """Where the word vectors of another network start."""
     job = replace(corpus.job, checkpoints=corpus.job.checkpoints / "word-vectors", losses=[])
     job.checkpoints.mkdir(exist_ok=True)
-    return train_word_vectors(corpus, job, _PRETRAINING, width, _PRETRAINING_TIE)
+    words = len(corpus.source.values) + len(corpus.target.values)
+    epochs = min(math.ceil(_PRETRAINING_WORDS / words), _MOST_PRETRAINING_EPOCHS)
+    options = _PRETRAINING.changed(epochs=epochs)
+    return train_word_vectors(corpus, job, options, width, _PRETRAINING_TIE)
 
 
 def _windows(corpus: Corpus, sentences: Array) -> Array:
