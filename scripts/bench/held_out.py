@@ -87,7 +87,11 @@ class Retrieval:
         phrases = held_out.phrases(*reliable_spans(held_out.sentence, held_out.steps))
         numbers = np.column_stack([distinct_rows(padded(side.ids))[1] for side in phrases])
         first, _ = distinct_rows(numbers)
-        (f, e), lengths = numbers[first].T, phrases[1].ids.lengths[first]
+        # A length needs enough rivals, also once a phrase's other translations are set aside.
+        lengths = phrases[1].ids.lengths
+        supply = np.bincount(lengths[np.unique(numbers[:, 1], return_index=True)[1]])
+        first = first[supply[lengths[first]] >= 1.2 * _RIVALS]
+        (f, e), lengths = numbers[first].T, lengths[first]
         self._source, self._target = (side.take(first) for side in phrases)
         self._unseen = held_out.entries(self._source, self._target) < 0
         random, distinct = np.random.default_rng(0), np.unique(e, return_index=True)[1]

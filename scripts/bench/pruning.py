@@ -1,4 +1,4 @@
-"""The three ways of pruning, at equal size."""
+"""The ways of pruning, at equal size."""
 
 import statistics
 from functools import partial
@@ -11,7 +11,7 @@ from scripts.bench.quality import SEEDS, bleu_of
 from smt.pipeline.steps import Step
 
 _KEPT = 0.3
-_WAYS = ("brae", "significance", "top-k")
+_WAYS = ("count", "significance", "brae", "top-k")
 
 
 def table(bench: Bench) -> str:

@@ -32,7 +32,7 @@ def prune(
     model: ModelFolder,
     output: NewModel,
     by: Annotated[
-        str, Option(help="significance, top-k, or a feature with stored scores, such as brae.")
+        str, Option(help="count, significance, top-k, or a feature with stored scores: brae.")
     ],
     keep: Annotated[float | None, Option(help="The share of the table to keep.")] = None,
     threshold: Annotated[

@@ -15,12 +15,13 @@ from decoder.phrase_table import PhraseTable
 from decoder.ragged import Array, Ragged, offsets_of
 from decoder.runtime import thread_count
 from decoder.stored_scores import save_scores
+from smt.extraction.scoring import good_turing
 from smt.phrase_tables.scored import ScoredTable
 from smt.phrase_tables.significance import significance
 
 logger = logging.getLogger(__name__)
 
-SIGNIFICANCE, TOP_K = "significance", "top-k"
+COUNT, SIGNIFICANCE, TOP_K = "count", "significance", "top-k"
 _DEFAULT_TOP = 20
 
 
@@ -37,7 +38,7 @@ def prune(
     encoding: str = "utf-8",
     threads: int | None = None,
 ) -> None:
-    """`by` is "significance", "top-k", or a feature with stored scores, such as "brae"."""
+    """`by` is "count", "significance", "top-k", or a feature with stored scores."""
     scored = ScoredTable(Model(model))
     _check_criterion(scored, by, source, target)
     _check_amount(by, keep, threshold, top)
@@ -46,14 +47,16 @@ def prune(
         raise UserError(f"{output} is the model itself; choose another output folder")
     table = scored.table
     rank = _ranks(table.first_entry, scored.weighted(slice(None)))
-    if by == TOP_K:
+    source_lengths = np.repeat(table.sources.lengths, np.diff(table.first_entry))
+    if by == COUNT:
+        merit = _expected_counts(table, source_lengths)
+    elif by == TOP_K:
         merit, threshold = -rank.astype(np.float32), 1 - (top or _DEFAULT_TOP)
     elif source and target:
         merit, usual = significance(table, source, target, encoding, thread_count(threads))
         threshold = usual if threshold is None else threshold
     else:
         merit = scored.stored[by].mean(axis=1)
-    source_lengths = np.repeat(table.sources.lengths, np.diff(table.first_entry))
     # So that no word becomes unknown.
     merit[(source_lengths == 1) & (rank == 0)] = np.inf
     if keep is None:
@@ -61,7 +64,7 @@ def prune(
         kept = np.flatnonzero(merit >= threshold)
     else:
         count = max(math.ceil(keep * len(table)), np.count_nonzero(merit == np.inf))
-        kept = np.sort(np.lexsort((source_lengths, -merit))[:count])
+        kept = np.sort(np.lexsort((rank, source_lengths, -merit))[:count])
     if not len(kept):
         raise UserError("no phrase pair would be left; lower the threshold")
     _write(scored, kept, output)
@@ -76,7 +79,7 @@ def prune(
 def _check_criterion(
     scored: ScoredTable, by: str, source: StrPath | None, target: StrPath | None
 ) -> None:
-    choices = [SIGNIFICANCE, TOP_K, *scored.stored]
+    choices = [COUNT, SIGNIFICANCE, TOP_K, *scored.stored]
     if by not in choices:
         raise UserError(
             f"{scored.model.folder} has no stored scores named '{by}'; prune by "
@@ -101,6 +104,18 @@ def _check_amount(by: str, keep: float | None, threshold: float | None, top: int
         raise UserError(f"--keep is a share above 0 and at most 1, such as 0.3, not {keep:g}")
     if top is not None and top < 1:
         raise UserError(f"--top must be at least 1, not {top}")
+
+
+def _expected_counts(table: PhraseTable, source_lengths: Array) -> Array:
+    """In new text of the same size. A long pair that was seen once hardly ever comes again."""
+    counts = np.rint(table.counts[:, 2]).astype(np.int64)
+    if not counts.any():
+        raise UserError("the phrase table has no counts; prune it in another way")
+    expected = np.empty(len(table), np.float32)
+    for length in np.unique(table.sources.lengths):
+        own = source_lengths == length
+        expected[own] = good_turing(counts[own])
+    return expected
 
 
 def _ranks(first_entry: Array, scores: Array) -> Array:

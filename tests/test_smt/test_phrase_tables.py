@@ -80,7 +80,7 @@ def test_significance_equals_fishers_exact_test(toy, tmp_path):
         assert value < threshold or len(f & e) > 1
 
 
-@pytest.mark.parametrize("by", ["pairs", "top-k", "significance"])
+@pytest.mark.parametrize("by", ["count", "pairs", "top-k", "significance"])
 def test_pruning_keeps_a_share_of_the_entries_whole_and_every_word(scored, toy, tmp_path, by):
     text = {"source": toy / "train.eo", "target": toy / "train.en"} if by == "significance" else {}
     before, whole = fingerprint(scored), entries(scored)
@@ -103,6 +103,25 @@ def test_a_threshold_and_a_rank_keep_what_they_say(scored, tmp_path):
     smt.prune(scored, tmp_path / "high", by="pairs", threshold=1.001)
     high = {(f, e) for f, e in whole if noise(f.split(), e.split()) >= 1.001}
     assert entries(tmp_path / "high").keys() == high | {(f, e) for f, e in best if " " not in f}
+
+
+def test_pruning_by_count_weighs_a_singleton_by_its_length(tmp_path):
+    """Half of the one-word pairs were seen twice, and none of the two-word pairs."""
+    counts = {"a": 1, "b": 1, "c": 2, "d": 2, "a b": 1, "b c": 1}
+    rows = [(f, e, count) for f, count in counts.items() for e in "xy"]
+    (tmp_path / "ini").write_text(
+        "[feature]\nPhraseDictionaryMemory name=T path=table\n[weight]\nT= 1\n"
+    )
+
+    def prune(lines):
+        write_lines(tmp_path / "table", lines)
+        smt.import_moses(tmp_path / "ini", tmp_path / "model")
+        smt.prune(tmp_path / "model", tmp_path / "small", by="count", threshold=0.5)
+
+    prune(f"{f} ||| {e} ||| 0.5 ||| 0-0 ||| 9 9 {count}" for f, e, count in rows)
+    assert entries(tmp_path / "small").keys() == {(f, e) for f, e, _ in rows if " " not in f}
+    with pytest.raises(UserError, match="has no counts"):
+        prune(f"{f} ||| {e} ||| 0.5" for f, e, _ in rows)
 
 
 @pytest.mark.parametrize(
