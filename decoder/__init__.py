@@ -13,6 +13,8 @@ from decoder.features import (
     PhraseFeature,
     SentenceFeature,
     StatefulFeature,
+    Suggester,
+    Suggestions,
 )
 from decoder.nbest import Hypothesis, Phrase
 from decoder.ragged import Array, Ragged
@@ -37,6 +39,8 @@ __all__ = [
     "SentenceFeature",
     "Settings",
     "StatefulFeature",
+    "Suggester",
+    "Suggestions",
     "Text",
     "UserError",
 ]

@@ -2,7 +2,7 @@
 
 A feature is a class built as `Feature(folder, options, runtime)` and named in the entry-point
 group `hybrid_smt.features`. Its methods decide its kind. Scores are arrays of shape
-`[n, score_count]`, unweighted.
+`[n, score_count]`, unweighted. An attribute `max_words` lowers the limit on a sentence's length.
 """
 
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ class Options:
     target: Text
     source_links: Ragged  # Link positions, counted from the start of each phrase.
     target_links: Ragged
+    improvised: Array | None = None  # Whether it was made up to spell a suggestion; None if not.
 
     def __len__(self) -> int:
         return len(self.sentence)
@@ -85,6 +86,25 @@ class Extension(NamedTuple):
     scores: Array
     handles: Array  # Integers that name the new states to the plugin.
     keys: Array  # Integers, `[n, width]`. Hypotheses recombine only where these are equal.
+
+
+class Suggestions(NamedTuple):
+    """Distinct translations, by sentence and then from best to worst."""
+
+    sentence: Array
+    target: Text
+    totals: Array
+
+
+@runtime_checkable
+class Suggester(Protocol):
+    """A feature of any kind that can also translate by itself."""
+
+    suggestions: int  # How many of its translations join each n-best list.
+
+    def suggest(self, source: Text, count: int) -> Suggestions:
+        """From 1 to `count` translations of each sentence."""
+        ...
 
 
 @runtime_checkable

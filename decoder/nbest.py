@@ -7,7 +7,7 @@ import numpy as np
 
 from decoder.features import Batch, Derivations, Options
 from decoder.layout import Layout
-from decoder.ragged import Array
+from decoder.ragged import Array, Ragged
 from decoder.vocabulary import Text
 
 
@@ -20,18 +20,24 @@ class Phrase:
     words: list[str]
     links: list[tuple[int, int]]  # Source and target positions, counted within the phrase.
     copied: bool = False  # Whether it is an unknown word.
+    improvised: bool = False  # Whether it comes from a network, and not from the table.
+
+
+def _improvised(options: Options) -> Array:
+    return np.zeros(len(options), bool) if options.improvised is None else options.improvised
 
 
 def phrases_of(options: Options) -> list[Phrase]:
     return [
-        Phrase(start, stop, words, list(zip(source_links, target_links, strict=True)), copied)
-        for start, stop, words, source_links, target_links, copied in zip(
+        Phrase(start, stop, words, list(zip(source_links, target_links, strict=True)), *origin)
+        for start, stop, words, source_links, target_links, *origin in zip(
             options.start.tolist(),
             options.stop.tolist(),
             options.target.sentences(),
             options.source_links.tolist(),
             options.target_links.tolist(),
             options.copied.tolist(),
+            _improvised(options).tolist(),
             strict=True,
         )
     ]
@@ -72,11 +78,33 @@ class NBestLists:
         """Sort each list by total, and keep its first `count`."""
         sentence = self.derivations.sentence
         order = np.lexsort((-self.totals, sentence))
-        rows = order[np.arange(len(order)) - np.searchsorted(sentence, sentence) < count]
+        ranks = np.arange(len(order)) - np.searchsorted(sentence[order], sentence[order])
+        rows = order[ranks < count]
         derivations = Derivations(sentence[rows], self.derivations.options.take(rows))
         return NBestLists(
             self.batch, derivations, self.layout, self.features[rows], self.totals[rows]
         )
+
+    def joined(self, other: "NBestLists", sentence: Array) -> "NBestLists":
+        """`sentence` gives our number for each of the other's. The rows are left unsorted."""
+        ours, theirs, steps = self.batch.options, other.batch.options, other.derivations.options
+        options = Options(
+            np.append(ours.sentence, sentence[theirs.sentence]),
+            np.append(ours.start, theirs.start),
+            np.append(ours.stop, theirs.stop),
+            np.append(ours.copied, theirs.copied),
+            Text.joined(ours.target, theirs.target),
+            Ragged.joined(ours.source_links, theirs.source_links),
+            Ragged.joined(ours.target_links, theirs.target_links),
+            np.append(_improvised(ours), _improvised(theirs)),
+        )
+        derivations = Derivations(
+            np.append(self.derivations.sentence, sentence[other.derivations.sentence]),
+            Ragged.joined(self.derivations.options, steps.with_values(steps.values + len(ours))),
+        )
+        features, totals = np.vstack([self.features, other.features]), [self.totals, other.totals]
+        batch = Batch(self.batch.source, options)
+        return NBestLists(batch, derivations, self.layout, features, np.concatenate(totals))
 
     def hypotheses(self) -> list[list[Hypothesis]]:
         phrases = phrases_of(self.batch.options)

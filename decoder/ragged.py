@@ -27,6 +27,11 @@ class Ragged:
         rows = list(rows)
         return cls(np.fromiter(chain.from_iterable(rows), dtype), offsets_of(list(map(len, rows))))
 
+    @classmethod
+    def joined(cls, *parts: "Ragged") -> Self:
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -19,8 +19,10 @@ from decoder.features import (
     PhraseFeature,
     SentenceFeature,
     StatefulFeature,
+    Suggester,
 )
 from decoder.layout import Layout
+from decoder.limits import MAX_FORCED_WORDS, check_nbest, in_batches, word_limit
 from decoder.lines import StrPath
 from decoder.model import Model
 from decoder.nbest import Hypothesis, NBestLists, Phrase, phrases_of
@@ -30,14 +32,12 @@ from decoder.replay import replay
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.stack_combiner import StackCombiner
 from decoder.standard_features import StandardFeatures
+from decoder.suggestions import new_suggestions, with_improvised_pairs
 from decoder.terms import Sentence
 from decoder.vocabulary import Text, Vocabulary
 
-MAX_SENTENCE_WORDS = 10_000
-MAX_FORCED_WORDS = 1_000
-
 _BATCH_WORDS = 20_000
-_FORCED_BATCH = 500
+_FORCED_BATCH, _SUGGESTED_BATCH_WORDS = 500, 2000
 # Plugins need all of a batch's stacks in memory at once, so theirs are limited by hypotheses.
 _PLUGIN_BATCH_HYPOTHESES = 100_000
 
@@ -70,6 +70,12 @@ class Decoder:
             if entry.type not in (*STANDARD_TYPES, NGRAM_TYPE) and not entry.is_stored:
                 feature = load_feature(self.model, name, self._runtime)
                 self._attach(name, feature, rescore=entry.mode == "rescore")
+        self._plugins = {**self._in_search, **self._replayed}
+        self._suggesters = [
+            own for own in self._plugins.values() if isinstance(own, Suggester) and own.suggestions
+        ]
+        self._choose_reserved: Callable[[Vocabulary], list[int]] = lambda _: []
+        self.max_words = word_limit(self._plugins.values())
         self._weights = self.layout.join(self.model.weights)
         self.set_combiner(Combiner.of_model(self.model), self.model.combiner_mode)
 
@@ -104,14 +110,22 @@ class Decoder:
 
     def reserve(self, choose: Callable[[Vocabulary], list[int]]) -> None:
         """The target words with the chosen ids may then appear only where a term has them."""
+        self._choose_reserved = choose
         self._standard.reserved = choose(self._standard.table.target_vocabulary)
         self.set_weights(self.layout.split(self._weights))
 
-    def options(self, sentence: Sentence) -> list[tuple[Phrase, float]]:
+    def options(
+        self, sentence: Sentence, suggestion: Sequence[str] | None = None
+    ) -> list[tuple[Phrase, float]]:
         """What the search chooses from, with the standard features' score for each on its own."""
         with self._lock:
-            native = self._native_batch([sentence])
-            options = _describe(native, np.arange(native.collect_options()))
+            if suggestion is None:
+                native = self._native_batch([sentence])
+                count = native.collect_options()
+            else:
+                native = self._native_batch([self._improvising(sentence, suggestion)])
+                count = native.collect_fitting([suggestion])
+            options = _describe(native, np.arange(count))
             return list(zip(phrases_of(options), native.option_scores().tolist(), strict=True))
 
     def decode(
@@ -124,21 +138,13 @@ class Decoder:
         self, sentences: Iterable[Sequence[str] | Sentence], nbest: int = 1
     ) -> Iterator[NBestLists]:
         """The same as arrays, for one run of consecutive sentences after another."""
-        _check_nbest(nbest)
+        check_nbest(nbest)
         budget = _BATCH_WORDS // max(1, nbest // 25)
         if self._in_search or self._stack_combiner:
             budget = min(budget, _PLUGIN_BATCH_HYPOTHESES // (self.settings.beam or 1000))
-        batch: list[Sentence] = []
-        words = 0
-        for number, given in enumerate(sentences, 1):
-            sentence = given if isinstance(given, Sentence) else Sentence(given)
-            check_lengths([sentence.words], first_line=number)
-            batch.append(sentence)
-            words += len(sentence.words) + 1
-            if words >= budget and len(batch) >= self._runtime.threads:
-                yield self._search(batch, nbest)
-                batch, words = [], 0
-        if batch:
+        elif any(hasattr(feature, "keep") for feature in self._replayed.values()):
+            budget = min(budget, 2 * _PLUGIN_BATCH_HYPOTHESES // self.settings.rescore)
+        for batch in in_batches(sentences, budget, self.max_words, self._runtime.threads):
             yield self._search(batch, nbest)
 
     def force(
@@ -157,17 +163,21 @@ class Decoder:
         translations: Iterable[Sequence[str]],
         nbest: int = 1,
     ) -> Iterator[NBestLists]:
-        _check_nbest(nbest)
+        check_nbest(nbest)
         sources = [own if isinstance(own, Sentence) else Sentence(own) for own in sentences]
         pairs = list(zip(sources, translations, strict=True))
+        limit = min(MAX_FORCED_WORDS, self.max_words)
         for line, (source, words) in enumerate(pairs, 1):
-            if (longer := max(len(source.words), len(words))) > MAX_FORCED_WORDS:
+            if (longer := max(len(source.words), len(words))) > limit:
                 raise UserError(
                     f"line {line} has {longer:,} words, and the limit of a forced search is "
-                    f"{MAX_FORCED_WORDS:,}; split it into sentences"
+                    f"{limit:,}; split it into sentences"
                 )
         for first in range(0, len(pairs), _FORCED_BATCH):
-            yield self._force(pairs[first : first + _FORCED_BATCH], nbest)
+            count = self.settings.rescore if self._plugins or self._combiner else nbest
+            with self._lock:
+                lists = self._force(pairs[first : first + _FORCED_BATCH], count)
+            yield lists.best(nbest)
 
     def _native_batch(self, sentences: list[Sentence]) -> _native.Batch:
         words, terms = [s.words for s in sentences], [sorted(s.terms) for s in sentences]
@@ -178,7 +188,7 @@ class Decoder:
             native = self._native_batch(sentences)
             source = Text.of(sentence.words for sentence in sentences)
             # A list of fixed length is rescored, so the best translation does not depend on nbest.
-            rescored = bool(self._replayed or self._combiner)
+            rescored = bool(self._replayed or self._combiner or self._suggesters)
             count = self.settings.rescore if rescored else nbest
             plugins = self._plugin_search(native, source)
             results = plugins.run(count) if plugins else native.search(count)
@@ -188,18 +198,31 @@ class Decoder:
                     scores = plugins.scores_of(name, Ragged(*results[3]), arcs=results[4])
                     lists.features[:, self.layout.columns[name]] = scores
             self._rescore(lists, self._replayed)
+            if self._suggesters:
+                lists = self._with_suggestions(lists, sentences)
         return lists.best(nbest) if rescored else lists
 
-    def _force(self, pairs: list[tuple[Sentence, Sequence[str]]], nbest: int) -> NBestLists:
-        with self._lock:
-            native = self._native_batch([sentence for sentence, _ in pairs])
-            source = Text.of(sentence.words for sentence, _ in pairs)
-            plugins = {**self._in_search, **self._replayed}
-            count = self.settings.rescore if plugins or self._combiner else nbest
-            lists = self._lists(native, source, native.force([words for _, words in pairs], count))
-            lists.totals[:] = np.einsum("nf,f->n", lists.features, self._weights)
-            self._rescore(lists, plugins if len(lists.totals) else {})
-        return lists.best(nbest)
+    def _with_suggestions(self, lists: NBestLists, sentences: list[Sentence]) -> NBestLists:
+        """One that breaks a demand of the sentence's terms has no derivation, and drops out."""
+        suggested = new_suggestions(self._suggesters, lists)
+        size = max(_SUGGESTED_BATCH_WORDS // max(len(own.words) + 1 for own in sentences), 1)
+        for first in range(0, len(suggested), size):
+            some = suggested[first : first + size]
+            pairs = [(self._improvising(sentences[at], words), words) for at, words in some]
+            lists = lists.joined(self._force(pairs, 1), np.array([at for at, _ in some]))
+        return lists
+
+    def _improvising(self, sentence: Sentence, words: Sequence[str]) -> Sentence:
+        reserved = {words[at] for at in self._choose_reserved(Vocabulary.of(words))}
+        return with_improvised_pairs(sentence, words, reserved)
+
+    def _force(self, pairs: Sequence[tuple[Sentence, Sequence[str]]], count: int) -> NBestLists:
+        native = self._native_batch([sentence for sentence, _ in pairs])
+        source = Text.of(sentence.words for sentence, _ in pairs)
+        lists = self._lists(native, source, native.force([words for _, words in pairs], count))
+        lists.totals[:] = np.einsum("nf,f->n", lists.features, self._weights)
+        self._rescore(lists, self._plugins if len(lists.totals) else {})
+        return lists
 
     def _lists(self, native: _native.Batch, source: Text, results: "_native.Results") -> NBestLists:
         """With the values of the standard features only."""
@@ -237,28 +260,10 @@ class Decoder:
         return PluginSearch(native, batch, self._in_search, weights, combiner)
 
 
-class LineTooLong(UserError):
-    def __init__(self, place: str, line: int, words: int) -> None:
-        super().__init__(
-            f"{place}line {line} has {words:,} words, and the limit is {MAX_SENTENCE_WORDS:,}; "
-            "split it into sentences"
-        )
-        self.line, self.words = line, words
-
-
-def check_lengths(sentences: Iterable[Sequence[str]], place: str = "", first_line: int = 1) -> None:
-    for line, sentence in enumerate(sentences, first_line):
-        if len(sentence) > MAX_SENTENCE_WORDS:
-            raise LineTooLong(place, line, len(sentence))
-
-
-def _check_nbest(nbest: int) -> None:
-    if nbest < 1:
-        raise UserError(f"nbest must be at least 1, not {nbest}")
-
-
 def _describe(native: _native.Batch, options: Array) -> Options:
-    sentence, start, stop, copied, target, source_links, target_links = native.describe(options)
+    sentence, start, stop, copied, target, source_links, target_links, improvised = native.describe(
+        options
+    )
     return Options(
         sentence,
         start,
@@ -267,4 +272,5 @@ def _describe(native: _native.Batch, options: Array) -> Options:
         Text(native.target_words(), Ragged(*target)),
         Ragged(*source_links),
         Ragged(*target_links),
+        improvised.view(bool),
     )

@@ -61,6 +61,12 @@ class Text:
         ranks[[first_seen[word] for word in words]] = np.arange(len(words))
         return cls(words, Ragged(ranks[ids], offsets_of(lengths)))
 
+    @classmethod
+    def joined(cls, *parts: "Text") -> Self:
+        words = list(dict.fromkeys(chain.from_iterable(part.words for part in parts)))
+        ids = {word: at for at, word in enumerate(words)}
+        return cls(words, Ragged.joined(*(part.renumbered(ids, -1) for part in parts)))
+
     def __len__(self) -> int:
         return len(self.ids)
 

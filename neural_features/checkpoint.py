@@ -10,11 +10,14 @@ from torch import Tensor, nn
 class Checkpoint:
     """Restores the network and the optimiser if `folder` holds an earlier run's state."""
 
-    def __init__(self, folder: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+    def __init__(
+        self, folder: Path, network: nn.Module, optimiser: torch.optim.Optimizer, averaged: int = 1
+    ) -> None:
         self._path = folder / "state.safetensors"
         self._network, self._optimiser = network, optimiser
         self.losses: list[float] = []
         self.best_weights: dict[str, Tensor] = {}
+        self._averaged, self._recent = averaged, list[dict[str, Tensor]]()
         if self._path.exists():
             self._restore(load_file(self._path))
 
@@ -22,14 +25,21 @@ class Checkpoint:
     def epochs_since_best(self) -> int:
         return len(self.losses) - 1 - self.losses.index(min(self.losses)) if self.losses else 0
 
+    def mean_weights(self) -> dict[str, Tensor]:
+        """Of the last epochs, if several are kept."""
+        names = self._recent[0] if len(self._recent) > 1 else {}
+        return {name: torch.stack([own[name] for own in self._recent]).mean(0) for name in names}
+
     def record(self, loss: float) -> None:
         self.losses.append(loss)
-        weights = self._network.state_dict()
+        weights = {
+            name: value.to("cpu", copy=True) for name, value in self._network.state_dict().items()
+        }
+        self._recent = [weights, *self._recent][: self._averaged]
         if not self.epochs_since_best:
-            self.best_weights = {
-                name: value.to("cpu", copy=True) for name, value in weights.items()
-            }
+            self.best_weights = weights
         sections = {"weights": weights, "best": self.best_weights}
+        sections |= {f"earlier{at}": own for at, own in enumerate(self._recent[1:])}
         sections |= {str(at): own for at, own in self._optimiser.state_dict()["state"].items()}
         sections["progress"] = {"losses": torch.tensor(self.losses, dtype=torch.float64)}
         tensors = {
@@ -46,7 +56,9 @@ class Checkpoint:
         for key, value in tensors.items():
             section, name = key.split("/", 1)
             sections.setdefault(section, {})[name] = value
-        self._network.load_state_dict(sections.pop("weights"))
+        earlier = [f"earlier{at}" for at in range(self._averaged)]
+        self._recent = [sections.pop(name) for name in ("weights", *earlier) if name in sections]
+        self._network.load_state_dict(self._recent[0])
         self.best_weights = sections.pop("best")
         self.losses = sections.pop("progress")["losses"].tolist()
         state = {int(at): own for at, own in sections.items()}

@@ -17,6 +17,8 @@ class Dropout(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         if not self.training or not self.share:
             return values
-        count, width = values.shape
+        width = values.shape[-1]
+        count = values.numel() // width
         kept = torch.rand(count + width - 1, device=values.device) >= self.share
-        return values * (kept.to(values.dtype) / (1 - self.share)).unfold(0, width, 1)
+        masks = (kept.to(values.dtype) / (1 - self.share)).unfold(0, width, 1)
+        return values * masks.view(values.shape)

@@ -43,10 +43,14 @@ class Orientation:
     def turn(self, source: Text, target: Text, links: Links) -> tuple[Text, Text, Links]:
         if self.mirrored:
             links = Links(_from_the_end(links.source, source), _from_the_end(links.target, target))
-            source, target = _mirrored(source), _mirrored(target)
         if self.swapped:
-            return target, source, Links(links.target, links.source)
-        return source, target, links
+            links = Links(links.target, links.source)
+        return *self.turn_texts(source, target), links
+
+    def turn_texts(self, source: Text, target: Text) -> tuple[Text, Text]:
+        if self.mirrored:
+            source, target = _mirrored(source), _mirrored(target)
+        return (target, source) if self.swapped else (source, target)
 
     def apply(self, feature: PhraseFeature | StatefulFeature) -> AnyFeature:
         return _Turned(feature, self) if self.mirrored or self.swapped else feature
@@ -69,6 +73,7 @@ class _Turned:
     def __init__(self, feature: PhraseFeature | StatefulFeature, orientation: Orientation) -> None:
         self._feature, self._orientation = feature, orientation
         self.score_count = feature.score_count
+        self.max_words: int | None = getattr(feature, "max_words", None)
 
     def score_derivations(self, batch: Batch, derivations: Derivations) -> Array:
         batch = with_links(batch)

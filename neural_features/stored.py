@@ -6,14 +6,19 @@ from pathlib import Path
 from typing import Any, Self
 
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from decoder import Array, UserError
 from neural_features.word_ids import WordIds
 
 FORMAT_VERSION = 1
-_WEIGHTS_FILE = "network.safetensors"
+WEIGHTS_FILE = "network.safetensors"
 _SOURCE_WORDS_FILE, _TARGET_WORDS_FILE = "source-words.json", "target-words.json"
+
+
+def check_format(folder: Path, options: Mapping[str, Any]) -> None:
+    if options.get("format") != FORMAT_VERSION:
+        raise UserError(f"{folder} has a format that this release lacks; upgrade hybrid-smt")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +30,17 @@ class StoredNetwork:
     target_ids: WordIds
 
     def save(self, folder: Path) -> None:
-        save_file(self.weights, folder / _WEIGHTS_FILE)
+        # `save_file` would leave it readable by its owner alone.
+        (folder / WEIGHTS_FILE).write_bytes(save(self.weights))
         self.source_ids.save(folder / _SOURCE_WORDS_FILE)
         self.target_ids.save(folder / _TARGET_WORDS_FILE)
 
     @classmethod
     def open(cls, folder: Path, options: Mapping[str, Any]) -> Self:
-        if options.get("format") != FORMAT_VERSION:
-            raise UserError(f"{folder} has a format that this release lacks; upgrade hybrid-smt")
+        check_format(folder, options)
         try:
             return cls(
-                load_file(folder / _WEIGHTS_FILE),
+                load_file(folder / WEIGHTS_FILE),
                 WordIds.open(folder / _SOURCE_WORDS_FILE),
                 WordIds.open(folder / _TARGET_WORDS_FILE),
             )

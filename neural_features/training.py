@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -20,14 +21,21 @@ from smt import TrainingJob, progress
 logger = logging.getLogger(__name__)
 
 _WARM_UP_SHARE = 0.03
-# Small corpora get smaller batches, so that an epoch still has about this many steps.
-_STEPS_PER_EPOCH = 300
-_SMALLEST_BATCH = 32
 # Beyond this many examples the epochs fall with the square root of their number.
 _SMALL_CORPUS, _MOST_EPOCHS, _LEAST_EPOCHS = 400_000, 8, 2
 
 Loss = Callable[..., Tensor]
 Map = Callable[..., Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Regime:
+    """Small corpora get smaller batches, so that an epoch still has about `steps_per_epoch`."""
+
+    optimiser: Callable[[nn.Module, float], torch.optim.Optimizer] | None = None
+    steps_per_epoch: int = 300
+    smallest_batch: int = 32
+    averaged_epochs: int = 1
 
 
 def start_torch(runtime: Runtime) -> torch.device:
@@ -57,6 +65,7 @@ def fit(
     device: torch.device,
     losses: Sequence[Loss] = (),
     map_losses: Map = map,
+    regime: Regime | None = None,
 ) -> float:
     """Leave `network` on the CPU with its best weights, and return their held-out loss.
 
@@ -64,11 +73,12 @@ def fit(
     different parameters and draw no random numbers, so that `map_losses` may use threads.
     """
     network.to(device)
-    losses, count = losses or [network], len(examples)
-    batch_size = min(options.batch_size, max(_SMALLEST_BATCH, count // _STEPS_PER_EPOCH))
+    losses, count, regime = losses or [network], len(examples), regime or Regime()
+    fitting_size = max(regime.smallest_batch, count // regime.steps_per_epoch)
+    batch_size = min(options.batch_size, fitting_size)
     epochs = options.epochs or _default_epochs(count)
-    optimiser = _optimiser(network, options)
-    checkpoint = Checkpoint(job.checkpoints, network, optimiser)
+    optimiser = (regime.optimiser or _adamw)(network, options.weight_decay)
+    checkpoint = Checkpoint(job.checkpoints, network, optimiser, regime.averaged_epochs)
     if checkpoint.losses:
         logger.info("Resuming after epoch %d", len(checkpoint.losses))
     mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -77,6 +87,11 @@ def fit(
         with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
             value = loss(*batch)
         value.backward()
+
+    def held_out_loss() -> float:
+        # Every epoch meets the same noise, if the examples have any.
+        torch.manual_seed(job.runtime.seed)
+        return _mean_loss(network, losses, held_out, options.batch_size)
 
     for epoch in range(len(checkpoint.losses), epochs):
         if checkpoint.epochs_since_best >= options.patience:
@@ -97,18 +112,19 @@ def fit(
                 optimiser.step()
                 advance(1)
         speed = count / (time.perf_counter() - started)
-        # Every epoch meets the same noise, if the examples have any.
-        torch.manual_seed(job.runtime.seed)
-        held_out_loss = _mean_loss(network, losses, held_out, options.batch_size)
-        if not math.isfinite(held_out_loss):
+        if not math.isfinite(loss := held_out_loss()):
             raise UserError("training diverged; lower the learning rate")
-        checkpoint.record(held_out_loss)
-        logger.info(
-            "Epoch %d: held-out loss %.3f, %s examples/s", epoch + 1, held_out_loss, f"{speed:,.0f}"
-        )
-    network.cpu().eval().load_state_dict(checkpoint.best_weights)
+        checkpoint.record(loss)
+        logger.info("Epoch %d: held-out loss %.3f, %s examples/s", epoch + 1, loss, f"{speed:,.0f}")
+    best, weights = min(checkpoint.losses), checkpoint.best_weights
+    if mean := checkpoint.mean_weights():
+        network.load_state_dict(mean)
+        logger.info("The mean of the last epochs: held-out loss %.3f", loss := held_out_loss())
+        if loss < best:
+            best, weights = loss, mean
+    network.cpu().eval().load_state_dict(weights)
     job.losses.extend(checkpoint.losses)
-    return min(checkpoint.losses)
+    return best
 
 
 def _default_epochs(examples: int) -> int:
@@ -116,11 +132,11 @@ def _default_epochs(examples: int) -> int:
     return min(max(scaled, _LEAST_EPOCHS), _MOST_EPOCHS)
 
 
-def _optimiser(network: nn.Module, options: TrainingOptions) -> torch.optim.Optimizer:
+def _adamw(network: nn.Module, weight_decay: float) -> torch.optim.Optimizer:
     matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
     biases = [parameter for parameter in network.parameters() if parameter.ndim <= 1]
     groups: list[dict[str, Any]] = [{"params": matrices}, {"params": biases, "weight_decay": 0.0}]
-    return torch.optim.AdamW(groups, weight_decay=options.weight_decay, fused=True)
+    return torch.optim.AdamW(groups, weight_decay=weight_decay, fused=True)
 
 
 @torch.no_grad()

@@ -13,7 +13,7 @@ from smt.source_lines import SourceLine
 
 _ALTERNATIVES = 5
 
-Origin = Literal["table", "glossary", "protected", "unknown"]
+Origin = Literal["table", "glossary", "protected", "unknown", "network"]
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,11 @@ def explanation_of(
     options: dict[tuple[int, int], dict[tuple[str, ...], float]] = defaultdict(dict)
     for option, score in sorted(decoder.options(line.sentence), key=lambda found: -found[1]):
         options[option.start, option.stop].setdefault(tuple(option.words), score)
+    unlisted = [own for own in best.phrases if tuple(own.words) not in options[own.start, own.stop]]
+    if unlisted:
+        for option, score in decoder.options(line.sentence, best.words):
+            if option in unlisted:
+                options[option.start, option.stop][tuple(option.words)] = score
     phrases = []
     for phrase in best.phrases:
         start, stop = phrase.start, phrase.stop
@@ -100,7 +105,7 @@ def _origin(line: SourceLine, phrase: Phrase) -> Origin:
     demands = [term.demand for term, _ in line.terms_in(phrase)]
     if demands:
         return "glossary" if min(demands) <= Demand.FORCED else "protected"
-    return "unknown" if phrase.copied else "table"
+    return "unknown" if phrase.copied else "network" if phrase.improvised else "table"
 
 
 def _shares(hypothesis: Hypothesis, decoder: Decoder) -> list[FeatureShare]:

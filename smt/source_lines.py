@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from decoder.errors import UserError
+from decoder.limits import MAX_SENTENCE_WORDS
 from decoder.nbest import Phrase
-from decoder.search import MAX_SENTENCE_WORDS, Decoder
+from decoder.search import Decoder
 from decoder.terms import MAX_TERM_WORDS, Demand, Sentence, Term
 from smt.glossary import Glossary, without_conflicts
 from smt.text.markup import Kind, kind_of, markup_ids
-from smt.text.processing import TextProcessor
+from smt.text.processing import TextProcessor, Verbatim
 from smt.text.spacing import Whole
 from smt.text.tokenizer import spaces_before
 
@@ -47,10 +48,12 @@ def _normalised(line: str) -> str:
 class LineReader:
     """For one decoder, which from then on lets no phrase bring in markup of its own."""
 
-    def __init__(self, decoder: Decoder) -> None:
-        self.text = TextProcessor.of_model(decoder.model)
-        self._protection = decoder.model.config.text.protection
-        if self._protection != "none":
+    def __init__(self, decoder: Decoder | None) -> None:
+        """Without one, lines are tokenised text."""
+        verbatim = TextProcessor(Verbatim(), Verbatim())
+        self.text = TextProcessor.of_model(decoder.model) if decoder else verbatim
+        self._protection = decoder.model.config.text.protection if decoder else "none"
+        if decoder and self._protection != "none":
             decoder.reserve(markup_ids)
 
     def read(self, line: str, glossaries: Sequence[Glossary] = ()) -> SourceLine:

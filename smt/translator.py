@@ -3,15 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 
 from decoder.errors import UserError
+from decoder.limits import check_lengths
 from decoder.lines import StrPath
 from decoder.nbest import Hypothesis
-from decoder.runtime import Device
-from decoder.search import Decoder, check_lengths
+from decoder.runtime import Device, Runtime, thread_count
+from decoder.search import Decoder
 from smt.explanation import Explanation, explanation_of
 from smt.glossary import Glossary
+from smt.lone_network import LoneNetwork
 from smt.source_lines import LineReader, SourceLine
+from smt.submodels import DESCRIPTION_FILE
 
 Terms = StrPath | Iterable[Sequence[str]]
 
@@ -26,7 +30,8 @@ class Translator:
     """Takes and gives text in the form that the model was trained on: raw, or tokenised.
 
     Arguments left at None take their value from `model.yaml`. `glossary` is a file in `encoding`,
-    or rows of source, target and perhaps "force" or "offer".
+    or rows of source, target and perhaps "force" or "offer". `model` may also be the folder of a
+    `seq2seq` network, which then translates tokenised text alone.
     """
 
     def __init__(
@@ -40,11 +45,18 @@ class Translator:
         threads: int | None = None,
         device: Device = "auto",
     ) -> None:
-        self._decoder = Decoder(
-            model, beam=beam, distortion_limit=distortion_limit, threads=threads, device=device
-        )
-        self._reader = LineReader(self._decoder)
-        self.languages = self._decoder.model.config.languages
+        self._search: Decoder | LoneNetwork
+        if Path(model, DESCRIPTION_FILE).is_file():
+            self._search = LoneNetwork(Path(model), beam, Runtime(thread_count(threads), device))
+            self._reader, self.languages = LineReader(None), None
+            if glossary or distortion_limit is not None:
+                raise self._search.refusal("obey a glossary or a distortion limit")
+        else:
+            self._search = Decoder(
+                model, beam=beam, distortion_limit=distortion_limit, threads=threads, device=device
+            )
+            self._reader = LineReader(self._search)
+            self.languages = self._search.model.config.languages
         if isinstance(glossary, str | PathLike):
             self._glossary = Glossary.read(glossary, self.languages, encoding)
         else:
@@ -73,10 +85,11 @@ class Translator:
     def forced(
         self, lines: Iterable[str], translations: Iterable[str], count: int
     ) -> Iterator[list[Translation]]:
+        decoder = self._decoder("find derivations")
         read, targets = self.read(lines), list(map(self._reader.target_tokens, translations))
         if len(read) != len(targets):
             raise UserError(f"there are {len(read):,} lines and {len(targets):,} translations")
-        batches = self._decoder.forced_batches((line.sentence for line in read), targets, count)
+        batches = decoder.forced_batches((line.sentence for line in read), targets, count)
         lists = (hypotheses for batch in batches for hypotheses in batch.hypotheses())
         for line, hypotheses in zip(read, lists, strict=True):
             yield [self._written(line, found) for found in hypotheses]
@@ -84,24 +97,31 @@ class Translator:
     def read(self, lines: Iterable[str], *glossaries: Glossary) -> list[SourceLine]:
         if isinstance(lines, str):
             raise TypeError("expected a list of lines, not one string")
+        if any(glossaries):
+            self._decoder("obey a glossary")
         read = [self._reader.read(line, [*glossaries, self._glossary]) for line in lines]
-        check_lengths(line.sentence.words for line in read)
+        check_lengths((line.sentence.words for line in read), limit=self._search.max_words)
         return read
 
     def translate_read(self, lines: Sequence[SourceLine]) -> list[str]:
         if any(line.spellings for line in lines):
             return [found.text for (found,) in self._lists(lines, 1)]
-        batches = self._decoder.batches(line.sentence for line in lines)
+        batches = self._search.batches(line.sentence for line in lines)
         outputs = (words for lists in batches for words in lists.target().sentences())
         return list(map(self._reader.text.target.join, outputs, (line.text for line in lines)))
 
     def explain_read(self, line: SourceLine, runners_up: int) -> Explanation:
         (listed,) = self._lists([line], 1 + runners_up)
         ranked = [(found.text, found) for found in listed]
-        return explanation_of(line, ranked, self._decoder)
+        return explanation_of(line, ranked, self._decoder("explain"))
+
+    def _decoder(self, task: str) -> Decoder:
+        if isinstance(self._search, LoneNetwork):
+            raise self._search.refusal(task)
+        return self._search
 
     def _lists(self, lines: Sequence[SourceLine], count: int) -> Iterator[list[Translation]]:
-        batches = self._decoder.batches((line.sentence for line in lines), count)
+        batches = self._search.batches((line.sentence for line in lines), count)
         lists = (hypotheses for batch in batches for hypotheses in batch.hypotheses())
         for line, hypotheses in zip(lines, lists, strict=True):
             by_text: dict[str, Translation] = {}

@@ -60,6 +60,15 @@ def test_networks_give_the_scores_that_they_gave(stored):
         assert list(found.features[name]) == pytest.approx(values, abs=1e-3), name
 
 
+def test_stored_scores_are_read_as_they_were(stored):
+    line, wanted = expected(stored, "networks")
+    shutil.copytree(stored / "with-scores", stored / "model", dirs_exist_ok=True)
+    ((found,),) = smt.Translator(stored / "model").nbest([line], 1)
+    assert found.text == wanted["text"]
+    name = "bilingual_embedding"
+    assert found.features[name] == pytest.approx(wanted["features"][name], abs=1e-3)
+
+
 def test_aligners_give_the_links_that_they_gave(stored):
     source, target = expected(stored, "pair")
     for method, wanted in expected(stored, "alignments").items():

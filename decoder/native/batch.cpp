@@ -106,6 +106,14 @@ size_t Batch::collect_options() {
   return option_count_;
 }
 
+size_t Batch::collect_fitting(const std::vector<std::vector<std::string>>& translations) {
+  for (size_t at = 0; at < sentences_.size(); ++at) {
+    const GivenTranslation given(target_ids(translations.at(at)));
+    collect(sentences_[at], &given);
+  }
+  return collect_options();
+}
+
 std::vector<float> Batch::option_scores() const {
   std::vector<float> scores;
   for (const Sentence& sentence : sentences_)
@@ -247,6 +255,9 @@ OptionArrays Batch::describe(View<int64_t> options) {
     arrays.start.push_back(span.start);
     arrays.stop.push_back(span.stop);
     arrays.copied.push_back(entry == Translation::kCopied);
+    arrays.improvised.push_back(entry < Translation::kCopied &&
+                                sentences_[at].terms[Translation::term_of_entry(entry)].demand ==
+                                    Demand::kImprovised);
     const auto target = target_of(sentences_[at], span, entry);
     for (int32_t word : target) {
       const uint32_t id = batch_word_ids_.insert(word, batch_words_.size());
@@ -260,7 +271,7 @@ OptionArrays Batch::describe(View<int64_t> options) {
     if (entry >= 0) {
       const auto links = system_.table.link_patterns[system_.table.link_pattern[entry]];
       for (size_t next = 0; next < links.size; next += 2) link(links[next], links[next + 1]);
-    } else {
+    } else if (target.size > 0) {
       const size_t steps = std::max<size_t>(span.length(), target.size);
       for (size_t step = 0; step < steps; ++step)
         link(step * span.length() / steps, step * target.size / steps);

@@ -11,7 +11,7 @@ namespace smt {
 // Target words are numbered within the batch; see Batch::target_words().
 struct OptionArrays {
   std::vector<int32_t> sentence, start, stop;
-  std::vector<uint8_t> copied;
+  std::vector<uint8_t> copied, improvised;
   RaggedVector<> target, source_links, target_links;
 };
 
@@ -45,6 +45,8 @@ class Batch {
   // With plugins: collect_options(), add_plugin_scores(), then either search(), or propose() and
   // commit() in turn for each word of the longest sentence, and results().
   size_t collect_options();
+  // The same, but of a forced search.
+  size_t collect_fitting(const std::vector<std::vector<std::string>>& translations);
   std::vector<float> option_scores() const;  // Weighted, and out of context.
   void add_plugin_scores(View<float> exact, View<float> estimates);
   Proposals propose();

@@ -129,6 +129,7 @@ void bind_search(py::module_& module) {
              return to_tuple(without_gil([&] { return batch.force(translations, count); }));
            })
       .def("collect_options", &Batch::collect_options, Released())
+      .def("collect_fitting", &Batch::collect_fitting, Released())
       .def("option_scores", [](const Batch& batch) { return to_array(batch.option_scores()); })
       .def("add_plugin_scores",
            [](Batch& batch, const py::array& exact, const py::array& estimates) {
@@ -163,7 +164,7 @@ void bind_search(py::module_& module) {
                  to_array(std::move(arrays.sentence)), to_array(std::move(arrays.start)),
                  to_array(std::move(arrays.stop)), to_array(std::move(arrays.copied)),
                  to_arrays(std::move(arrays.target)), to_arrays(std::move(arrays.source_links)),
-                 to_arrays(std::move(arrays.target_links)));
+                 to_arrays(std::move(arrays.target_links)), to_array(std::move(arrays.improvised)));
            })
       .def("target_words", &Batch::target_words);
   module.def("distinct_steps", [](const Array<int64_t>& parents, const Array<int64_t>& steps) {

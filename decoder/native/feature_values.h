@@ -18,7 +18,9 @@ void add_step_values(const System& system, const Option* previous, const Option&
       values[columns.reordering + column] +=
           table.reordering[of->entry * table.reordering_count + column];
   };
-  if (option.entry == Translation::kCopied) values[columns.unknown_word] += kUnknownWordScore;
+  if (option.unknown) values[columns.unknown_word] += kUnknownWordScore;
+  for (size_t score = 0; option.improvised && score < table.score_count; ++score)
+    values[score] += option.improvised_score();
   if (option.in_table()) {
     for (size_t score = 0; score < table.score_count; ++score)
       values[score] += table.scores[option.entry * table.score_count + score];

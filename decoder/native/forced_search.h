@@ -41,7 +41,7 @@ class ForcedSearch {
     bool reached = false;
     for (int32_t covered = 0; covered <= options_.length(); ++covered) {
       std::vector<State> states = std::move(stacks_[covered].states);
-      stacks_[covered] = Stack{};
+      stacks_[covered] = Stack();
       prune(states);
       for (const State& state : states) {
         lattice_.nodes.push_back(state.node);

@@ -53,10 +53,15 @@ class SentenceOptions {
         const bool in_table = phrase != found.end() && phrase->span == span;
         if (in_table) add_permitted(*phrase++);
         for (auto term = first_term; term != last_term; ++term)
-          if (term->span == span) add_term(cache, *term, term - terms.begin(), range.begin);
+          if (term->span == span && term->demand != Demand::kImprovised)
+            add_term(cache, *term, term - terms.begin(), range.begin);
         const bool is_known = range.begin < options_.size() || (given && in_table);
-        if (stop == start + 1 && !is_known && !constraints_.forced_at(start))
-          add_own(span, cache.outside_table({&words[start], 1}, Translation::kCopied));
+        const bool unknown = stop == start + 1 && !is_known && !constraints_.forced_at(start);
+        if (unknown)
+          add_own(span, cache.outside_table({&words[start], 1}, Translation::kCopied, true));
+        for (auto term = first_term; term != last_term; ++term)
+          if (term->span == span && term->demand == Demand::kImprovised)
+            add_term(cache, *term, term - terms.begin(), range.begin, unknown);
         range.end = options_.size();
         if (!range.empty()) longest_span_ = std::max(longest_span_, span.length());
       }
@@ -153,19 +158,21 @@ class SentenceOptions {
   }
 
   // A forced term gives way to the same phrase in the table, whose scores say how it moves.
-  void add_term(TranslationCache& cache, const Term& term, size_t number, size_t first_option) {
+  void add_term(TranslationCache& cache, const Term& term, size_t number, size_t first_option,
+                bool unknown = false) {
     auto is_same = [&](const Option& option) {
       if (!option.in_table()) return false;
       const auto target = system_.table.targets[option.entry];
       return std::equal(target.begin(), target.end(), term.ids.begin(), term.ids.end());
     };
     const bool wanted =
-        term.demand == Demand::kOffered
+        term.demand <= Demand::kOffered
             ? constraints_.permits(term.span, {term.ids.data(), term.ids.size()}, system_.reserved)
             : std::none_of(options_.begin() + first_option, options_.end(), is_same);
     if (wanted)
       add_own(term.span, cache.outside_table({term.words.data(), term.words.size()},
-                                             Translation::entry_of_term(number)));
+                                             Translation::entry_of_term(number), unknown,
+                                             term.demand == Demand::kImprovised));
   }
 
   const System& system_;

@@ -9,6 +9,8 @@ namespace smt {
 
 constexpr float kLn10 = 2.302585093f;
 constexpr float kUnknownWordScore = -100;
+// Each phrase score of an improvised pair, for each of its words: about that of the rarest pairs.
+constexpr float kImprovisedScore = -6;
 constexpr int32_t kLongestSourcePhrase = 20;
 
 // Where each standard feature sits in a feature vector. Phrase scores come first.

@@ -12,7 +12,7 @@
 namespace smt {
 
 // Each asks all that the one before it does; decoder/terms.py says what.
-enum class Demand { kOffered, kForced, kOnce, kInOrder, kWall };
+enum class Demand { kImprovised = -1, kOffered, kForced, kOnce, kInOrder, kWall };
 
 struct Term {
   Span span;
@@ -25,11 +25,11 @@ inline void check_terms(const std::vector<Term>& terms, int32_t length) {
   int32_t last_start = 0, forced_until = 0;
   for (const auto& [span, words, demand, ids] : terms) {
     if (span.start < last_start || span.stop > length || span.length() < 1 ||
-        span.length() > Coverage::kWindow || words.empty())
+        span.length() > Coverage::kWindow || (words.empty() && demand != Demand::kImprovised))
       throw std::invalid_argument(
           "a term is empty, too long, out of order or outside its sentence");
     last_start = span.start;
-    if (demand == Demand::kOffered) continue;
+    if (demand <= Demand::kOffered) continue;
     if (span.start < forced_until) throw std::invalid_argument("two forced terms overlap");
     forced_until = span.stop;
   }
@@ -42,7 +42,7 @@ class Constraints {
     if (terms.empty()) return;
     positions_.resize(length);
     for (const Term& term : terms) {
-      if (term.demand == Demand::kOffered) continue;
+      if (term.demand <= Demand::kOffered) continue;
       for (int32_t at = term.span.start; at < term.span.stop; ++at) positions_[at].forced = &term;
       if (term.demand >= Demand::kOnce) once_.insert(term.ids.begin(), term.ids.end());
     }

@@ -29,9 +29,12 @@ struct Translation {
   int64_t entry = kCopied;              // Below kCopied, the sentence's terms count downwards.
   const LmWord* lm_words = nullptr;     // `length` words for the first LM, then for the next.
   uint32_t length = 0;
-  uint32_t reserved = 0;  // How many of its words are.
+  uint16_t reserved = 0;  // How many of its words are.
+  bool improvised = false;
+  bool unknown = false;  // Whether it pays for an unknown source word.
 
   bool in_table() const { return entry >= 0; }
+  float improvised_score() const { return kImprovisedScore * std::max(length, 1u); }
   static int64_t entry_of_term(size_t term) { return kCopied - 1 - static_cast<int64_t>(term); }
   static size_t term_of_entry(int64_t entry) { return kCopied - 1 - entry; }
 };
@@ -66,20 +69,25 @@ class TranslationCache {
     return scored(entries);
   }
 
-  // A copied word or a term, which has no phrase or reordering scores.
-  std::unique_ptr<Translations> outside_table(View<std::string> words, int64_t entry) const {
+  // A copied word or a term. It has no reordering scores, and phrase scores only if improvised.
+  std::unique_ptr<Translations> outside_table(View<std::string> words, int64_t entry, bool unknown,
+                                              bool improvised = false) const {
     auto made = std::make_unique<Translations>();
     Translation& translation = made->list.emplace_back();
     translation.entry = entry;
     translation.length = words.size;
     translation.fixed = penalties(words.size);
-    if (entry == Translation::kCopied)
+    translation.unknown = unknown;
+    translation.improvised = improvised;
+    for (size_t score = 0; improvised && score < system_.table.score_count; ++score)
+      translation.fixed += system_.weights[score] * translation.improvised_score();
+    if (unknown)
       translation.fixed += kUnknownWordScore * system_.weights[system_.columns.unknown_word];
     translation.isolated = translation.fixed;
     for (size_t lm = 0; lm < system_.lms.size(); ++lm) {
       for (const auto& word : words)
         made->lm_words.push_back({system_.lms[lm].word_id(word), 0, 0});
-      translation.isolated += score_alone(lm, &made->lm_words[lm * words.size], words.size);
+      translation.isolated += score_alone(lm, made->lm_words.data() + lm * words.size, words.size);
     }
     translation.lm_words = made->lm_words.data();
     return made;

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from decoder import UserError
@@ -42,7 +42,7 @@ class AlignerModel:
     def save(self, folder: Path, options: FfnnOptions) -> None:
         description = {"format": _FORMAT_VERSION, "shape": options.model_dump(include=_SHAPE)}
         (folder / _FORMAT_FILE).write_text(json.dumps(description), encoding="utf-8")
-        save_file(self.networks.state_dict(), folder / _WEIGHTS_FILE)
+        (folder / _WEIGHTS_FILE).write_bytes(save(self.networks.state_dict()))
         self.lexicon.save(folder)
 
     @classmethod

@@ -9,7 +9,6 @@ from decoder import Array, Ragged
 from neural_features.phrase_vectors.corpus import Corpus
 from neural_features.phrase_vectors.expected_bleu import Bags, ListBatch, ListExamples, Lists, bags
 from neural_features.phrase_vectors.options import ListOptions
-from neural_features.phrase_vectors.phrases import joined
 from neural_features.phrase_vectors.word_vectors import pretrained
 from neural_features.training import fit, start_torch
 from smt import ScoredLists
@@ -44,7 +43,7 @@ def train_cptm(corpus: Corpus, options: ListOptions) -> dict[str, Array]:
     lists = Lists.of(corpus.job, options, find_pairs)
     network, sides = (
         Cptm(*pretrained(corpus, options.embedding)),
-        (joined(sources), joined(targets)),
+        (Ragged.joined(*sources), Ragged.joined(*targets)),
     )
     device = start_torch(corpus.job.runtime)
 

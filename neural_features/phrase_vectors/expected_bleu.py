@@ -14,7 +14,6 @@ from torch.nn import functional
 from decoder import Array, Ragged
 from neural_features.examples import training_and_held_out
 from neural_features.phrase_vectors.options import SHARPNESS, ListOptions
-from neural_features.phrase_vectors.phrases import joined
 from smt import ScoredLists, TrainingJob, jackknifed_lists
 
 Bags = tuple[Tensor, Tensor]  # Values, and where each bag starts.
@@ -43,7 +42,7 @@ class Lists(NamedTuple):
             flat.append((*sizes, SHARPNESS * lists.totals, lists.bleu / 100))
         counts, lengths, totals, bleu = map(np.concatenate, zip(*flat, strict=True))
         firsts = np.append(0, counts.cumsum()), np.append(0, lengths.cumsum())
-        return cls(*firsts, joined(events), totals, bleu)
+        return cls(*firsts, Ragged.joined(*events), totals, bleu)
 
     def split(self) -> tuple[Array, Array]:
         return training_and_held_out(len(self.first_event) - 1)

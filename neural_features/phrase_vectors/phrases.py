@@ -1,17 +1,10 @@
 """Lists of phrases as arrays."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from decoder import Array, Ragged
 
 PADDING = -1
-
-
-def joined(parts: Sequence[Ragged]) -> Ragged:
-    lengths = np.concatenate([[0], *(part.lengths for part in parts)])
-    return Ragged(np.concatenate([part.values for part in parts]), np.cumsum(lengths))
 
 
 def cut_out(text: Ragged, sentence: Array, start: Array, stop: Array) -> Ragged:

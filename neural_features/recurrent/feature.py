@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from decoder import Array, Batch, Extension, Ragged, Runtime
+from decoder import Array, Batch, Extension, Runtime
 from neural_features.contexts import affiliated_in_batch
 from neural_features.devices import torch_device
 from neural_features.orientation import AnyFeature, Orientation
+from neural_features.prefixes import Prefixes
 from neural_features.recurrent.cells import Cells, tanh
-from neural_features.recurrent.prefixes import Prefixes
 from neural_features.source_side import SourceSide
 from neural_features.stored import StoredNetwork
 from neural_features.word_ids import END, MASKED, START, unknown_counts
@@ -83,7 +83,7 @@ class RecurrentFeature:
             self._words.with_values(values).take(options)
             for values in (self._words.values, self._source_rows)
         )
-        nodes, before = self._walk(parents, phrases)
+        nodes, before = self._prefixes.walk(parents, phrases, self._compute)
         final = np.flatnonzero(is_final)
         self._compute(nodes[final])
         scores = self._score(
@@ -99,18 +99,6 @@ class RecurrentFeature:
         before = self._prefixes.keep(np.append(self._roots, handles))
         for part in self._states:
             part[: len(before)] = self._rows(part, before)
-
-    def _walk(self, parents: Array, phrases: Ragged) -> tuple[Array, Array]:
-        """The node after each phrase, and the node before each word, whose state is then known."""
-        nodes, before = parents.astype(np.int64), np.empty(len(phrases.values), np.int64)
-        lengths = phrases.lengths
-        for depth in range(lengths.max(initial=0)):
-            active = np.flatnonzero(lengths > depth)
-            places = phrases.offsets[active] + depth
-            before[places] = nodes[active]
-            self._compute(nodes[active])
-            nodes[active] = self._prefixes.children(nodes[active], phrases.values[places])
-        return nodes, before
 
     def _compute(self, nodes: Array) -> None:
         prefixes = self._prefixes

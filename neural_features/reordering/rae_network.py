@@ -14,7 +14,7 @@ from neural_features.examples import held_out_by_sentence
 from neural_features.phrase_vectors.autoencoder import RecursiveAutoencoder
 from neural_features.phrase_vectors.corpus import Corpus
 from neural_features.phrase_vectors.expected_bleu import ListBatch, ListExamples, Lists
-from neural_features.phrase_vectors.phrases import distinct_rows, joined, padded
+from neural_features.phrase_vectors.phrases import distinct_rows, padded
 from neural_features.phrase_vectors.word_vectors import pretrained
 from neural_features.reordering.options import RaeOptions
 from neural_features.reordering.transitions import (
@@ -76,7 +76,7 @@ class TransitionTable:
         firsts = np.cumsum([0, *(len(own.start) for own, _ in parts)]).tolist()
         self._pairs = np.concatenate([own[1] + at for own, at in zip(parts, firsts, strict=False)])
         for side in ([own.source for own, _ in parts], [own.target for own, _ in parts]):
-            words = padded(joined(side))
+            words = padded(Ragged.joined(*side))
             first, numbers = distinct_rows(words)
             self._sides.append((words[first], numbers.astype(np.int32)))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from decoder import Array, Batch, Ragged
-from neural_features.phrase_vectors.phrases import cut_out, distinct_rows, joined
+from neural_features.phrase_vectors.phrases import cut_out, distinct_rows
 from neural_features.word_ids import END, START, WordIds
 
 # The two jumps are one orientation, the discontinuous.
@@ -31,9 +31,9 @@ class Pairs(NamedTuple):
         count = len(lengths)
         ends = Ragged(np.repeat(np.array([START, END], np.int32), count), np.arange(2 * count + 1))
         start = np.concatenate([start, np.full(count, -1), lengths], dtype=np.int32)
-        source = joined([source, ends])
+        source = Ragged.joined(source, ends)
         stop = (start + source.lengths).astype(np.int32)
-        return cls(source, joined([target, ends]), start, stop, count)
+        return cls(source, Ragged.joined(target, ends), start, stop, count)
 
     @classmethod
     def in_batch(cls, batch: Batch, source_ids: WordIds, target_ids: WordIds) -> "Pairs":

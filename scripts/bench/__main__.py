@@ -9,6 +9,7 @@ from scripts.bench import (
     decoding,
     features,
     held_out,
+    hybrid,
     lookups,
     pruning,
     quality,
@@ -30,6 +31,8 @@ _PARTS = {
     "phrases": ["multi30k", "tanaka"],
     "speed": ["multi30k", "tanaka"],
     "pruning": ["europarl"],
+    "hybrid": list(hybrid.CORPORA),
+    "presets": ["multi30k"],
     "tuning": ["multi30k", "tanaka"],
     "combiner": list(LANGUAGES),
     "variants": ["multi30k", "tanaka"],
@@ -100,7 +103,8 @@ def main() -> None:
 def _tuned_systems(arguments: argparse.Namespace) -> None:
     def bench(name: str) -> features.Bench:
         work = arguments.work / f"features-{name}"
-        return features.Bench(Corpus.shared(name), work, arguments.threads, arguments.device)
+        corpus = hybrid.small_corpus(work / "text") if name == hybrid.SMALL else Corpus.shared(name)
+        return features.Bench(corpus, work, arguments.threads, arguments.device)
 
     if arguments.features:
         for table in bench(arguments.corpus).tables(arguments.features):
@@ -112,6 +116,11 @@ def _tuned_systems(arguments: argparse.Namespace) -> None:
         _show(f"Search speed, {name}", search_speed.table(bench(name), arguments.threads))
     for name in arguments.pruning:
         _show(f"Pruning, {name}", pruning.table(bench(name)))
+    if compared := {name: hybrid.Comparison.of(bench(name)) for name in arguments.hybrid}:
+        _show("Network, phrases and both", hybrid.table(compared))
+        hybrid.plot(compared, arguments.work / "hybrid.png")
+    for name in arguments.presets:
+        _show(f"Presets, {name}", hybrid.preset_table(bench(name)))
     for name in arguments.tuning:
         work = arguments.work / f"tuning-{name}"
         _show(f"Tuning, {name}", tuning.method_table(Corpus.shared(name), bench(name), work))

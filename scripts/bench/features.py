@@ -30,6 +30,7 @@ NETWORKS = {
     "nnjm_r2l": "nnjm --direction right-to-left",
     "nnjm_t2s": "nnjm --predict source",
     **{name: name for name in PHRASE_MODELS},
+    "seq2seq": "seq2seq",
 }
 _ONLY_RESCORE = ("rnn_lm_r2l", "nnjm_r2l", "nnjm_t2s")
 MIXES = ("nnjm+rnn_lm", "nnjm+nnjm_t2s+rnn_lm_r2l")
@@ -77,20 +78,21 @@ class Bench:
             ),
             f"{network.result:,.0f}",
             f"{_tokens_per_second(network):,.0f}" if perplexity else "",
-            _speed(runs[modes[0]]),
+            speed_cell(runs[modes[0]]),
         ]
 
     def _mix_row(self, mix: str) -> list[str]:
         names = mix.split("+") if mix else []
+        return [", ".join(f"`{name}`" for name in names) or "Baseline", *self.mix_cells(names)]
+
+    def mix_cells(self, names: list[str]) -> list[str]:
         runs = [self.tuned(names, "search", seed) for seed in SEEDS]
         seconds = sum(self.network(name).result for name in names)
-        title = ", ".join(f"`{name}`" for name in names) or "Baseline"
         return [
-            title,
             bleu_cell(runs, "dev"),
             bleu_cell(runs, "test"),
             f"{seconds:,.0f}",
-            _speed(runs),
+            speed_cell(runs),
         ]
 
     def network(self, name: str) -> Step:
@@ -143,5 +145,5 @@ def _tokens_per_second(network: Step) -> float:
     return statistics.median(float(speed.replace(",", "")) for speed in by_epoch)
 
 
-def _speed(runs: Sequence[Step]) -> str:
+def speed_cell(runs: Sequence[Step]) -> str:
     return f"{statistics.median(run.result['speed'] for run in runs):,.0f}"

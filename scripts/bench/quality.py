@@ -38,6 +38,8 @@ def bleu_by_seed(corpus: Corpus, links: Path, part: str, work: Path, **phrases: 
 
 
 def mean_and_range(scores: Sequence[float]) -> str:
+    if len(scores) == 1:
+        return f"{scores[0]:.2f}"
     return f"{statistics.fmean(scores):.2f} ({min(scores):.2f} to {max(scores):.2f})"
 
 

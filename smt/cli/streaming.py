@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 
+from decoder.limits import LineTooLong
 from decoder.lines import LineDecoder, lines_of
-from decoder.search import LineTooLong
 from smt.cli.output_lines import (
     as_json,
     explanation_text,
@@ -50,7 +50,7 @@ def explain_stream(
         try:
             found = translator.explain(line, runners_up)
         except LineTooLong as error:
-            raise LineTooLong("", number + 1, error.words) from None
+            raise LineTooLong("", number + 1, error.words, error.limit) from None
         print_lines([as_json(found)] if json else [*[""] * bool(number), explanation_text(found)])
 
 
@@ -77,5 +77,5 @@ def translate_stream(
             answer(lines)
         except LineTooLong as error:
             answer(lines[: error.line - 1])
-            raise LineTooLong(f"{_INPUT}, ", done + error.line, error.words) from None
+            raise LineTooLong(f"{_INPUT}, ", done + error.line, error.words, error.limit) from None
         done += len(lines)

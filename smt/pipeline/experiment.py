@@ -25,6 +25,7 @@ from smt.corpus import MAX_TRAINING_WORDS
 from smt.extraction.extracting import PhraseSettings
 from smt.formats.pairs import CorpusFiles, Paths
 from smt.lm.training import LmSettings
+from smt.pipeline.presets import Preset, features_of
 from smt.submodels import LM_NAME
 from smt.text.preparing import DEFAULT_SUBWORDS, Preparation
 from smt.tuning.settings import TuningSettings
@@ -64,6 +65,14 @@ class FeatureRequest(Settings):
     mode: Mode | None = None
     options: dict[str, Any]
 
+    @property
+    def needs(self) -> set[str]:
+        return set(load_plugin("trainer", self.type).needs)
+
+    @property
+    def takes_back_translations(self) -> bool:
+        return self.needs == {"source", "target"}
+
 
 def _as_mapping(features: Any) -> Any:
     """A name or a list of names, each perhaps with options, stands for a mapping."""
@@ -85,9 +94,11 @@ class Experiment(Settings):
     alignment: AlignmentSettings = AlignmentSettings()
     phrases: PhraseSettings = PhraseSettings()
     lm: LmSettings = LmSettings()
+    preset: Preset = "fast"
     features: Annotated[dict[FeatureName, dict[str, Any] | None], BeforeValidator(_as_mapping)] = (
         Field(default_factory=dict)
     )
+    back_translation: bool = False
     search: SearchSettings = SearchSettings()
     tuning: TuningSettings = TuningSettings()
     seed: int = Field(default=1, ge=0)
@@ -123,10 +134,12 @@ class ExperimentFile:
         self.settings = Experiment.parse(file.values, file.place)
         self.alignment = self._alignment(self.settings.alignment)
         self.features = {
-            name: self._request(name, dict(options or {}))
-            for name, options in self.settings.features.items()
+            name: self._request(name, options)
+            for name, options in features_of(self.settings.preset, self.settings.features).items()
         }
         self._check_files()
+        if self.settings.back_translation:
+            self._check_back_translation()
 
     def _alignment(self, alignment: AlignmentSettings) -> AlignmentSettings:
         if alignment.fast_align_bin:
@@ -167,6 +180,13 @@ class ExperimentFile:
         return FeatureRequest.parse(
             {"type": kind, "mode": mode, "options": options}, self._under(at)
         )
+
+    def _check_back_translation(self) -> None:
+        place = self._file.place(["back_translation"])
+        if not self.settings.data.monolingual:
+            raise UserError(f"{place}: back-translation needs text; name it as data.monolingual")
+        if not any(request.takes_back_translations for request in self.features.values()):
+            raise UserError(f"{place}: no feature learns from back-translations; add seq2seq")
 
     def _check_files(self) -> None:
         data = self.settings.data

@@ -8,15 +8,15 @@ from typing import Any
 from decoder.atomic import check_replaceable, locked, remove, write_lines, write_text
 from decoder.config import ModelConfig
 from decoder.errors import UserError
+from decoder.limits import check_lengths
 from decoder.lines import StrPath, read_lines
 from decoder.model import CONFIG_FILE, Model
-from decoder.plugins import load_plugin
 from decoder.runtime import Device, Runtime, thread_count
-from decoder.search import check_lengths
 from smt import submodels
 from smt.alignment.aligning import align
 from smt.extraction.extracting import extract
 from smt.lm.training import train_lm
+from smt.pipeline.back_translation import back_translate
 from smt.pipeline.data import Corpus, read_corpus
 from smt.pipeline.experiment import ExperimentFile, FeatureRequest
 from smt.pipeline.report_page import html_report
@@ -72,6 +72,7 @@ class _Run:
         self._links = self._align().folder / _LINKS
         untuned = self._add_lm(self._extract())
         systems = {_BASELINE: self._tune(_BASELINE, untuned, [])}
+        self._with_made_pairs = self._back_translate() if self._settings.back_translation else None
         trained = [self._train(name, request) for name, request in self._file.features.items()]
         if trained or self._settings.tuning.combiner == "neural":
             systems["hybrid"] = self._tune("hybrid", systems[_BASELINE], trained)
@@ -130,15 +131,38 @@ class _Run:
 
         return self._steps.run("lm", [extracted.key, text, order], work)
 
+    def _back_translate(self) -> Step:
+        settings, prepared = self._settings, self._prepared.folder
+        corpus = self._source, self._target, self._links
+
+        def work(folder: Path) -> int:
+            text = TextProcessor.open(settings.tokenizer, prepared / TEXT_FOLDER)
+            dev = [
+                [" ".join(side.split(line)) for line in lines]
+                for side, lines in zip((text.source, text.target), self._corpus.dev, strict=False)
+            ]
+            monolingual = read_lines(prepared / _LM_TEXT)[self._prepared.result["pairs"] :]
+            runtime = Runtime(self._threads, self._device, settings.seed)
+            return back_translate(corpus, dev, monolingual, settings, runtime, folder)
+
+        options = settings.model_dump(include={"phrases", "lm", "seed"})
+        options["search"] = settings.search_settings.model_dump()
+        options["tuning"] = settings.tuning.without_network().model_dump()
+        texts = [*corpus, prepared / _LM_TEXT, self._corpus.dev[:2]]
+        inputs = [*texts, settings.preparation.model_dump(), options]
+        return self._steps.run("back-translate", inputs, work)
+
     def _train(self, name: str, request: FeatureRequest) -> Step:
-        needs = load_plugin("trainer", request.type).needs
         files: dict[str, Any] = {
             "source": self._source,
             "target": self._target,
             "links": self._links,
         }
-        if set(needs) == {"target"}:
+        if request.needs == {"target"}:
             files = {"target": self._prepared.folder / _LM_TEXT}
+        elif request.takes_back_translations:
+            folder = (self._with_made_pairs or self._prepared).folder
+            files = {"source": folder / SOURCE_TEXT, "target": folder / TARGET_TEXT}
         seed = self._settings.seed
         return self._steps.run(
             f"train-{name}",

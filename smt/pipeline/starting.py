@@ -36,8 +36,10 @@ data:
 # characters: for transliteration and spelling. sentencepiece: subwords.
 tokenizer: words
 
-# Neural models that join the search. They take minutes to train, and slow translation down.
-# `smt run` then says whether they helped; `smt train --help` lists them.
+# Neural models that join the search. They take time to train, and slow translation down.
+# `smt run` then says whether they helped. Choose a preset: fast (none), balanced or best.
+preset: fast
+# Or name them; `smt train --help` lists them.
 # features: [nnjm, rnn_lm]
 
 # Gets model/, test.out, results.json and report.html.

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from decoder.combiner import Combiner
+from decoder.limits import check_lengths
 from decoder.lines import StrPath
 from decoder.runtime import Device, Runtime, thread_count
-from decoder.search import Decoder, check_lengths
+from decoder.search import Decoder
 from smt.corpus import as_paths, read_parallel
 from smt.jobs import checkpoints_for
 from smt.source_lines import LineReader
@@ -91,7 +92,9 @@ def tune_model(
     model, objective = decoder.model, OBJECTIVES[settings.objective]
     reader = LineReader(decoder)
     sentences = [reader.read(line).sentence for line in lines[0]]
-    check_lengths((sentence.words for sentence in sentences), f"{files[0]}, ")
+    check_lengths(
+        (sentence.words for sentence in sentences), f"{files[0]}, ", limit=decoder.max_words
+    )
     references = [[reader.text.target.split(line) for line in own] for own in lines[1:]]
     scorer = Scorer(objective, references)
     inputs = [model.config.model_dump(), *map(model.folder.joinpath, model.paths)]

@@ -14,6 +14,7 @@ class Step:
     links: tuple
     scores: tuple | None = None  # None for an unknown word, and empty for a term.
     reordering: tuple | None = None
+    improvised: bool = False
 
 
 def options(system, source):
@@ -25,6 +26,23 @@ def options(system, source):
             if stop == start + 1 and not entries:
                 found.append(Step(start, stop, (source[start],), ((0, 0),)))
     return found
+
+
+def improvised_options(system, source, translation):
+    """Each source word as any run of up to three of these words."""
+    runs = {tuple(translation[at : at + n]) for at in range(len(translation)) for n in range(4)}
+    return [
+        Step(
+            at,
+            at + 1,
+            words,
+            tuple((0, j) for j in range(len(words))),
+            (math.exp(-6 * max(len(words), 1)),) * system.score_count,
+            improvised=True,
+        )
+        for at in range(len(source))
+        for words in runs
+    ]
 
 
 def derivations(system, source, candidates=None):
@@ -87,6 +105,10 @@ def features(system, source, steps, plugins=()):
     words = [word for step in steps for word in step.words]
     known = [step for step in steps if step.scores]
     stops = [0, *(step.stop for step in steps)]
+    unknown = [
+        step.scores is None or (step.improvised and (source[step.start],) not in system.table)
+        for step in steps
+    ]
     values = {
         "TranslationModel0": [
             sum(math.log(step.scores[at]) for step in known) for at in range(system.score_count)
@@ -94,7 +116,7 @@ def features(system, source, steps, plugins=()):
         "Distortion0": [-sum(abs(step.start - stops[at]) for at, step in enumerate(steps))],
         "WordPenalty0": [-len(words)],
         "PhrasePenalty0": [len(steps)],
-        "UnknownWordPenalty0": [-100 * sum(step.scores is None for step in steps)],
+        "UnknownWordPenalty0": [-100 * sum(unknown)],
     }
     if system.reordering:
         values["LexicalReordering0"] = _reordering(system.reordering, steps)

@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 
-from decoder import Extension, Settings
+from decoder import Extension, Settings, Suggestions, Text
 from smt import SubModel
 
 
@@ -107,6 +107,22 @@ class Reversed(Plugin):
         return [noise(*[word for step in steps for word in step.words][::-1])]
 
 
+class Suggesting(Plugin):
+    """Suggests the lines of its option `lines` for every sentence, and favours them."""
+
+    suggestions = 9
+
+    def __init__(self, folder, options, runtime):
+        self.lines = [line.split() for line in options["lines"]]
+
+    def suggest(self, source, count):
+        sentence = np.repeat(np.arange(len(source)), len(self.lines))
+        return Suggestions(sentence, Text.of(self.lines * len(source)), np.zeros(len(sentence)))
+
+    def score_derivations(self, batch, derivations):
+        return np.array([[words in self.lines] for words in derivations.target(batch).sentences()])
+
+
 class SpanOptions(Settings):
     starting_weight: float = 0.01
 
@@ -140,6 +156,7 @@ def install(folder):
     lines = [
         "[hybrid_smt.features]",
         *features,
+        f"suggesting = {__name__}:Suggesting",
         "[hybrid_smt.trainers]",
         f"spans = {__name__}:SpansTrainer",
     ]

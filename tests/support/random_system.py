@@ -119,9 +119,12 @@ def add_plugin(folder, name, mode=None):
 
 def assert_replays(system, source, hypotheses, weights, plugins=()):
     """Scoring each derivation from scratch gives the reported features and total."""
-    options = {(step.start, step.stop, step.words): step for step in search.options(system, source)}
+    listed = search.options(system, source)
     for hypothesis in hypotheses:
-        steps = [options[p.start, p.stop, tuple(p.words)] for p in hypothesis.phrases]
+        improvises = any(phrase.improvised for phrase in hypothesis.phrases)
+        made = search.improvised_options(system, source, hypothesis.words) if improvises else []
+        options = {(s.start, s.stop, s.words, s.improvised): s for s in listed + made}
+        steps = [options[p.start, p.stop, tuple(p.words), p.improvised] for p in hypothesis.phrases]
         assert sorted(at for step in steps for at in range(step.start, step.stop)) == list(
             range(len(source))
         )

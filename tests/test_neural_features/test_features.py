@@ -91,7 +91,7 @@ def test_it_keeps_the_plugin_contract(trained, name):
 @pytest.mark.parametrize("seed", range(2))
 def test_unpruned_search_equals_brute_force(trained, name, seed, tmp_path, monkeypatch):
     # Keys that span the whole prefix make a recurrent network's search exact.
-    monkeypatch.setattr("neural_features.recurrent.prefixes._KEY_WORDS", 20)
+    monkeypatch.setattr("neural_features.prefixes._KEY_WORDS", 20)
     (folder, reference), system = trained(name), random_system(tmp_path, seed)
     smt.add(tmp_path / "model", folder, name="network")
     decoder, plugins = Decoder(tmp_path / "model", beam=0), {"network": reference}

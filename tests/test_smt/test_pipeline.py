@@ -11,6 +11,8 @@ from decoder import UserError
 from decoder.atomic import locked
 from decoder.fingerprint import fingerprint
 from decoder.lines import read_lines
+from smt.pipeline.experiment import ExperimentFile
+from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT
 
 
 @pytest.fixture
@@ -152,3 +154,33 @@ def test_mistakes_get_one_message_before_any_work(experiment, cli, old, new, mes
     edit(experiment, old, new)
     assert message in cli("run", experiment, fails=True)
     assert not (experiment.parent / "out").exists()
+
+
+def test_the_best_preset_learns_from_back_translations(experiment):
+    folder = experiment.parent
+    (folder / "more.en").write_text("The young dog sees one zebra.\n\n" + "Dog " * 101)
+    small = "{nnjm: {epochs: 1, hidden: 32}, seq2seq: {epochs: 1, width: 32}}"
+    keys = f"  monolingual: more.en\npreset: best\nfeatures: {small}\nback_translation: true\n"
+    edit(experiment, "tuning:", f"{keys}tuning:")
+    assert ExperimentFile(experiment).features["nnjm"].options["sentence_encoder"]
+    assert {"nnjm", "seq2seq"} <= smt.run(experiment, threads=1)["losses"].keys()
+    source, target = (
+        read_lines(folder / "out/steps/back-translate" / name)
+        for name in (SOURCE_TEXT, TARGET_TEXT)
+    )
+    assert (len(source), len(target)) == (501, 501)
+    assert target[-1] == "the young dog sees one zebra ."
+    assert {"hundo", "juna", "zebra", "vidas"} < set(source[-1].split())
+    (network,) = (folder / "out/model").glob("seq2seq*/subwords.model")
+    assert b"zebra" in network.read_bytes()
+    assert fresh_steps(smt.run(experiment, threads=1)) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [("preset: best", "needs text"), ("  monolingual: dev.en", "add seq2seq")],
+)
+def test_back_translation_without_a_use_is_refused(experiment, keys, message):
+    edit(experiment, "tuning:", f"{keys}\nback_translation: true\ntuning:")
+    with pytest.raises(UserError, match=f"line 7: .*{message}"):
+        smt.run(experiment)

@@ -1,7 +1,12 @@
 "use strict";
 
 const PAUSE_MS = 250;
-const ORIGINS = { glossary: "glossary", protected: "kept as it is", unknown: "unknown word" };
+const ORIGINS = {
+  glossary: "glossary",
+  protected: "kept as it is",
+  unknown: "unknown word",
+  network: "from a network",
+};
 
 const byId = (id) => document.getElementById(id);
 

@@ -1,8 +1,10 @@
 """The target prefixes of a batch, as a tree, and the slots in which their states lie."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from decoder import Array
+from decoder import Array, Ragged
 
 # Hypotheses recombine if they end in the same words.
 _KEY_WORDS = 3
@@ -32,7 +34,7 @@ class Prefixes:
     def roots(self, count: int) -> Array:
         """Empty prefixes. They take the first slots, and are the origins of all other nodes."""
         nodes = self._new(count)
-        self.origin[nodes], self.last_words[nodes] = nodes, -1
+        self.parent[nodes], self.origin[nodes], self.last_words[nodes] = nodes, nodes, -1
         self.assign_slots(nodes)
         return nodes
 
@@ -49,6 +51,20 @@ class Prefixes:
         self.last_words[new] = np.column_stack([self.last_words[parents, 1:], words])
         found: Array = nodes[which]
         return found
+
+    def walk(
+        self, parents: Array, phrases: Ragged, compute: Callable[[Array], None]
+    ) -> tuple[Array, Array]:
+        """The node after each phrase, and the node before each word, which `compute` is given."""
+        nodes, before = parents.astype(np.int64), np.empty(len(phrases.values), np.int64)
+        lengths = phrases.lengths
+        for depth in range(lengths.max(initial=0)):
+            active = np.flatnonzero(lengths > depth)
+            places = phrases.offsets[active] + depth
+            before[places] = nodes[active]
+            compute(nodes[active])
+            nodes[active] = self.children(nodes[active], phrases.values[places])
+        return nodes, before
 
     def without_slots(self, nodes: Array) -> Array:
         return np.unique(nodes[self.slot[nodes] == _NO_SLOT])

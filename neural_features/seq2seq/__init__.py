@@ -1,0 +1,1 @@
+"""An encoder-decoder over subwords, alone and as a feature."""

@@ -1,0 +1,98 @@
+"""The encoder-decoder in search, on n-best lists, and as a source of translations."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from decoder import Array, Batch, Extension, Ragged, Runtime, Suggestions, Text
+from neural_features.devices import torch_device
+from neural_features.orientation import AnyFeature, Orientation
+from neural_features.seq2seq import stored
+from neural_features.seq2seq.beam import beam_search, best_chances
+from neural_features.seq2seq.options import MAX_WORDS
+from neural_features.seq2seq.states import States
+from neural_features.word_ids import END, UNKNOWN
+
+# Beam search holds a row of predictions for each of this many hypotheses.
+_HYPOTHESES_AT_ONCE = 1000
+
+_Listed = dict[tuple[str, ...], float]  # Translations, best first, with their totals.
+
+
+class Seq2seqFeature:
+    """Scores the log probability, the subwords that it cannot predict, and the improvised words.
+
+    A handle is a node of the tree of subword prefixes.
+    """
+
+    score_count = 3
+    exact_keys = False
+    max_words = MAX_WORDS
+
+    def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
+        device = torch_device(runtime)
+        self._network, self._subwords, chosen = stored.load(folder, options)
+        self._network.to(device)
+        self.suggestions, self._normalisation = chosen.suggestions, chosen.length_normalisation
+
+    def start(self, batch: Batch) -> Array:
+        options, self._source = batch.options, self._subwords.encode(batch.source)
+        self._sentence, self._phrases = options.sentence, self._subwords.encode(options.target)
+        ids = self._phrases.values
+        self._labels = np.where(ids < self._network.predicted, ids, UNKNOWN)
+        self._counts = np.zeros((len(options), 2))
+        self._counts[:, 0] = self._phrases.with_values(self._labels == UNKNOWN).sums()
+        if options.improvised is not None:
+            self._counts[:, 1] = options.improvised * np.maximum(options.target.ids.lengths, 1)
+        self._states = States(self._network, self._source)
+        return self._states.starts
+
+    def estimate(self, options: Array) -> Array:
+        """A subword is taken to stand where the network's own translation would like it best."""
+        chances = best_chances(States(self._network, self._source))
+        labels = self._phrases.with_values(self._labels).take(options)
+        scores = chances[self._sentence[options][labels.rows], labels.values]
+        return np.column_stack([labels.with_values(scores).sums(), self._counts[options]])
+
+    def extend(self, parents: Array, options: Array, is_final: Array) -> Extension:
+        states, phrases = self._states, self._phrases.take(options)
+        nodes, before = states.prefixes.walk(parents, phrases, states.compute)
+        final = np.flatnonzero(is_final)
+        states.compute(nodes[final])
+        scores = states.scores(
+            np.append(before, nodes[final]), np.append(phrases.values, np.full(len(final), END))
+        )
+        totals = np.bincount(np.append(phrases.rows, final), scores, len(options))
+        all_scores = np.column_stack([totals, self._counts[options]])
+        return Extension(all_scores, nodes, states.prefixes.last_words[nodes])
+
+    def keep(self, handles: Array) -> None:
+        self._states.keep(handles)
+
+    def suggest(self, source: Text, count: int) -> Suggestions:
+        encoded, size = self._subwords.encode(source), max(_HYPOTHESES_AT_ONCE // count, 1)
+        order, found = np.argsort(encoded.lengths, kind="stable"), dict[int, _Listed]()
+        for first in range(0, len(order), size):
+            rows = order[first : first + size]
+            found.update(zip(rows, self._translations(encoded.take(rows), count), strict=True))
+        lists = [found[row] for row in range(len(source))]
+        return Suggestions(
+            np.repeat(np.arange(len(lists)), list(map(len, lists))),
+            Text.of(words for own in lists for words in own),
+            np.array([total for own in lists for total in own.values()]),
+        )
+
+    def _translations(self, source: Ragged, beam: int) -> list[_Listed]:
+        """Different subwords can spell the same words; the best of them counts."""
+        lists: list[_Listed] = []
+        for own in beam_search(States(self._network, source), beam, self._normalisation):
+            lists.append({})
+            for total, subwords in own:
+                lists[-1].setdefault(tuple(self._subwords.words(subwords)), total)
+        return lists
+
+
+def load(folder: Path, options: Mapping[str, Any], runtime: Runtime) -> AnyFeature:
+    return Orientation.of(options).apply(Seq2seqFeature(folder, options, runtime))

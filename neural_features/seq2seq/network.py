@@ -1,0 +1,60 @@
+"""An architecture between tied word vectors (Press and Wolf 2017), and its loss."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from neural_features.dropout import Dropout
+from neural_features.seq2seq.body import Body, Padded
+from neural_features.seq2seq.options import Options
+from neural_features.seq2seq.recurrent import Recurrent
+from neural_features.seq2seq.smoothed_loss import smoothed_loss
+from neural_features.seq2seq.subwords import Subwords
+from neural_features.seq2seq.transformer import Transformer
+from neural_features.word_ids import MASKED, START, UNKNOWN
+
+PADDING = -1
+
+
+class Network(nn.Module):
+    """Sentences are rows of subword ids that close with END, and are filled up with PADDING."""
+
+    def __init__(self, subwords: Subwords, options: Options) -> None:
+        super().__init__()
+        self.width, self.predicted = options.width, subwords.predicted
+        self.vectors = nn.Parameter(torch.randn(len(subwords), self.width) * self.width**-0.5 / 2)
+        self.bias = nn.Parameter(torch.zeros(self.predicted))
+        self.body: Body = (Transformer if options.architecture == "transformer" else Recurrent)(
+            self.width, options.encoder_layers, options.decoder_layers, options.dropout
+        )
+        self._dropout = Dropout(options.dropout)
+        self._word_dropout, self._smoothing = options.word_dropout, options.label_smoothing
+
+    def embed(self, ids: Tensor) -> Tensor:
+        if self.training:
+            hidden = torch.rand(ids.shape, device=ids.device) < self._word_dropout
+            ids = ids.masked_fill(hidden, MASKED)
+        vectors = functional.embedding(ids.clamp(min=0), self.vectors)
+        result: Tensor = self._dropout(vectors * self.width**0.5)
+        return result
+
+    def encode(self, source: Tensor) -> Padded:
+        return self.body.encode(Padded(self.embed(source), source != PADDING))
+
+    def labels(self, ids: Tensor) -> Tensor:
+        """A subword that no target word had is predicted as the unknown one."""
+        return ids.masked_fill(ids >= self.predicted, UNKNOWN)
+
+    def scores(self, hidden: Tensor) -> Tensor:
+        return functional.linear(hidden, self.vectors[: self.predicted], self.bias)
+
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        """The mean loss of the target's subwords. Outside training it is their -log p."""
+        inputs = self.embed(functional.pad(target[:, :-1], (1, 0), value=START))
+        places = (target != PADDING).flatten().nonzero()[:, 0]
+        hidden = self.body.decode(self.encode(source), inputs).flatten(0, 1).index_select(0, places)
+        labels = self.labels(target.flatten()[places])
+        if not self.training:
+            return functional.cross_entropy(self.scores(hidden), labels)
+        output = self.vectors[: self.predicted], self.bias
+        return smoothed_loss(hidden, *output, labels, self._smoothing)

@@ -1,0 +1,68 @@
+"""The options of the encoder-decoder. Importing this does not import torch."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from decoder import Settings
+from neural_features.options import DirectionOptions, TrainingOptions
+
+# Attention takes time and memory by the square of a sentence's length.
+MAX_WORDS = 500
+
+
+class Shape(Settings):
+    """All that is needed to build the network again."""
+
+    architecture: Literal["transformer", "rnn"] = Field(
+        default="transformer", description="Or rnn: GRUs with additive attention."
+    )
+    width: int = Field(
+        default=192, ge=32, multiple_of=32, description="Of all vectors; a multiple of 32."
+    )
+    encoder_layers: int | None = Field(
+        default=None, ge=1, description="By default 3 in a transformer, and 1 in an rnn."
+    )
+    decoder_layers: int | None = Field(
+        default=None, ge=1, description="By default 2 in a transformer, and 1 in an rnn."
+    )
+
+
+class SearchOptions(Settings):
+    suggestions: int = Field(
+        default=5, ge=0, le=100, description="Its own translations that join an n-best list."
+    )
+    length_normalisation: float = Field(
+        default=1.0, ge=0, le=2, description="Alone, it ranks by log p over this power of length."
+    )
+
+
+class Options(TrainingOptions, SearchOptions, DirectionOptions, Shape):
+    predict: Literal["target", "source"] = Field(
+        default="target", description="Or source, from the target, which rescores n-best lists."
+    )
+    merges: int | None = Field(
+        default=None, ge=0, description="Subwords beyond the characters; by default by corpus size."
+    )
+    epochs: int | None = Field(
+        default=None, ge=1, description="The most passes; by default by corpus size, from 60 to 4."
+    )
+    batch_size: int = Field(
+        default=4096, ge=1, description="Predicted subwords in a step; fewer on small corpora."
+    )
+    learning_rate: float = Field(
+        default=0.005, gt=0, description="The peak rate; it falls linearly to 0."
+    )
+    patience: int = Field(
+        default=10, ge=1, description="Stop after this many epochs without a new best."
+    )
+    dropout: float = Field(default=0.25, ge=0, lt=1, description="On word vectors and layers.")
+    word_dropout: float = Field(
+        default=0.1, ge=0, lt=1, description="The share of input subwords that are hidden."
+    )
+    label_smoothing: float = Field(
+        default=0.1, ge=0, lt=1, description="The share of each label that all subwords get."
+    )
+    average: int = Field(
+        default=4, ge=1, description="Keep the mean of this many last epochs, if it is better."
+    )

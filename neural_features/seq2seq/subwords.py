@@ -1,0 +1,90 @@
+"""One vocabulary of subwords for both languages (Sennrich et al. 2016)."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+from decoder import Array, Ragged, Text
+from neural_features.word_ids import MASKED, UNKNOWN
+
+# SentencePiece reads "▁" as a space. No word holds white space, so some can stand in for it.
+_SPACE_MARK, _STAND_IN = "▁", "\u2003"
+# It also cuts the unknown piece's spelling out of the training text.
+_UNKNOWN_SPELLING = "\u2002"
+# The network sees only the start of a longer word.
+_LONGEST_WORD = 64
+_RESERVED = MASKED + 1
+_WORDS_PER_MERGE, _FEWEST_MERGES, _MOST_MERGES = 130, 1000, 16_000
+
+
+class Subwords:
+    """Words are cut one by one, so a phrase has the same subwords wherever it stands.
+
+    Ids below `predicted` are the reserved ones and the subwords of the target text.
+    """
+
+    def __init__(self, model: bytes, ids: Array, predicted: int) -> None:
+        self.model, self.ids, self.predicted = model, ids, predicted
+        self._processor = SentencePieceProcessor(model_proto=model)
+        self._spellings = [""] * len(self)
+        for piece, own in enumerate(ids.tolist()):
+            if own >= _RESERVED:
+                self._spellings[own] = self._processor.id_to_piece(piece)
+
+    @classmethod
+    def learn(cls, source: Text, target: Text, merges: int | None) -> Self:
+        counts = Counter[str]()
+        for text in (source, target):
+            own = np.bincount(text.ids.values, minlength=len(text.words)).tolist()
+            for word, count in zip(_escaped(text.words), own, strict=True):
+                counts[word] += count
+        if merges is None:
+            merges = min(max(counts.total() // _WORDS_PER_MERGE, _FEWEST_MERGES), _MOST_MERGES)
+        model = io.BytesIO()
+        SentencePieceTrainer.train(
+            sentence_iterator=(f"{word}\t{count}" for word, count in counts.items() if count),
+            input_format="tsv",
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=merges + len(set().union(*counts)) + 2,
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            normalization_rule_name="identity",
+            split_by_unicode_script=False,
+            split_by_number=False,
+            unk_piece=_UNKNOWN_SPELLING,
+            bos_id=-1,
+            eos_id=-1,
+            num_threads=1,
+            minloglevel=2,
+        )
+        return cls._numbered(model.getvalue(), target.compact().words)
+
+    @classmethod
+    def _numbered(cls, model: bytes, target_words: Sequence[str]) -> Self:
+        processor = SentencePieceProcessor(model_proto=model)
+        pieces = np.delete(np.arange(len(processor)), processor.unk_id())
+        in_target = np.isin(pieces, Ragged.of(processor.encode(_escaped(target_words))).values)
+        ids = np.full(len(processor), UNKNOWN, np.int64)
+        ids[pieces[np.argsort(~in_target, kind="stable")]] = _RESERVED + np.arange(len(pieces))
+        return cls(model, ids, _RESERVED + int(in_target.sum()))
+
+    def __len__(self) -> int:
+        return _RESERVED + len(self.ids) - 1
+
+    def encode(self, text: Text) -> Ragged:
+        by_word = self._processor.encode(_escaped(text.words), num_threads=1) if text.words else []
+        pieces = Ragged.of(by_word).take(text.ids.values)
+        return Ragged(self.ids[pieces.values], pieces.offsets[text.ids.offsets])
+
+    def words(self, ids: Sequence[int]) -> list[str]:
+        spelt = "".join(self._spellings[own] for own in ids).split(_SPACE_MARK)
+        return [word.replace(_STAND_IN, _SPACE_MARK) for word in spelt if word]
+
+
+def _escaped(words: Sequence[str]) -> list[str]:
+    return [word[:_LONGEST_WORD].replace(_SPACE_MARK, _STAND_IN) for word in words]

@@ -1,0 +1,64 @@
+"""Training the encoder-decoder, from a job to its files."""
+
+import logging
+import math
+from functools import partial
+
+import numpy as np
+import torch
+
+from decoder import Array, UserError
+from neural_features.contexts import with_end
+from neural_features.examples import training_and_held_out
+from neural_features.muon import Muon
+from neural_features.orientation import Orientation
+from neural_features.seq2seq import stored
+from neural_features.seq2seq.network import Network
+from neural_features.seq2seq.options import Options
+from neural_features.seq2seq.pairs import Pairs
+from neural_features.seq2seq.subwords import Subwords
+from neural_features.training import Regime, fit, start_torch
+from smt import TrainingJob
+
+logger = logging.getLogger(__name__)
+
+_LONGEST = 256
+# By default, training passes over the text until it has predicted this many subwords.
+_ENOUGH_SUBWORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 4, 60
+
+
+def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) -> float:
+    """Returns the held-out perplexity of a subword."""
+    assert job.source is not None
+    device, texts = start_torch(job.runtime), orientation.turn_texts(job.source, job.target)
+    subwords = Subwords.learn(*texts, options.merges)
+    source, target = (with_end(subwords.encode(text)) for text in texts)
+    usable = _short_enough(np.maximum(source.lengths, target.lengths) - 1)
+    training, held_out = (
+        Pairs(source.take(usable[rows]), target.take(usable[rows]), device)
+        for rows in training_and_held_out(len(usable))
+    )
+    network = Network(subwords, options)
+    counts = np.bincount(target.values, minlength=subwords.predicted) + 0.5
+    network.bias.data = torch.from_numpy(np.log(counts / counts.sum())).float()
+    epochs = min(max(round(_ENOUGH_SUBWORDS / len(training)), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    regime = Regime(
+        partial(Muon, layers=network.body),
+        steps_per_epoch=120,
+        smallest_batch=512,
+        averaged_epochs=options.average,
+    )
+    options = options.changed(epochs=options.epochs or epochs)
+    perplexity = math.exp(fit(network, training, held_out, options, job, device, regime=regime))
+    logger.info("Held-out perplexity of seq2seq%s: %.2f", orientation.suffix, perplexity)
+    stored.save(job.folder, network, subwords)
+    return perplexity
+
+
+def _short_enough(lengths: Array) -> Array:
+    usable = np.flatnonzero(lengths <= _LONGEST)
+    if not len(usable):
+        raise UserError(f"every pair has more than {_LONGEST} subwords; split them into sentences")
+    if left_out := len(lengths) - len(usable):
+        logger.warning("Pairs of more than %d subwords are left out: %d", _LONGEST, left_out)
+    return usable

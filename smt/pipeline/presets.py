@@ -1,0 +1,22 @@
+"""Sets of features that trade training time and speed for quality."""
+
+from typing import Any, Literal
+
+Preset = Literal["fast", "balanced", "best"]
+Features = dict[str, dict[str, Any]]
+
+_JOINT_MODEL: Features = {"nnjm": {"sentence_encoder": True}}
+PRESETS: dict[Preset, Features] = {
+    "fast": {},
+    "balanced": _JOINT_MODEL,
+    "best": {**_JOINT_MODEL, "seq2seq": {}},
+}
+
+
+def features_of(preset: Preset, own: dict[str, dict[str, Any] | None]) -> Features:
+    """The experiment's own features join the preset's, and their options go before its options."""
+    features = {name: dict(options) for name, options in PRESETS[preset].items()}
+    for name, options in own.items():
+        same_type = (options or {}).get("type", name) == name
+        features[name] = (features.get(name, {}) if same_type else {}) | (options or {})
+    return features

@@ -1,0 +1,50 @@
+"""An encoder-decoder's scores for one whole sentence at a time, as in training."""
+
+import torch
+
+from decoder import Text
+from neural_features.seq2seq import stored
+from neural_features.word_ids import END, MASKED, START
+from smt.submodels import describe
+
+
+class Seq2seq:
+    def __init__(self, folder):
+        self.network, self.subwords, self.options = stored.load(folder, describe(folder).options)
+
+    def ids(self, words):
+        return self.subwords.encode(Text.of([words])).values.tolist()
+
+    def log_probability(self, source, target):
+        """Of subword ids."""
+        rows = [torch.tensor([[*ids, END]]) for ids in (source, target)]
+        return -float(self.network(*rows)) * (len(target) + 1)
+
+    def __call__(self, source, steps):
+        target = [word for step in steps for word in step.words]
+        improvised = sum(max(len(step.words), 1) for step in steps if step.improvised)
+        if self.options.direction == "right-to-left":
+            source, target, improvised = source[::-1], target[::-1], 0
+        if self.options.predict == "source":
+            source, target, improvised = target, source, 0
+        source, target = self.ids(source), self.ids(target)
+        unknown = sum(not MASKED < own < self.subwords.predicted for own in target)
+        return [self.log_probability(source, target), unknown, improvised]
+
+    def beam_search(self, words, beam):
+        """[(total, subword ids)], best first."""
+        source, live, finished = self.ids(words), [(0.0, [])], []
+        memory = self.network.encode(torch.tensor([[*source, END]]))
+        while live:
+            candidates = []
+            for total, ids in live:
+                inputs = self.network.embed(torch.tensor([[START, *ids]]))
+                hidden = self.network.body.decode(memory, inputs)[0, -1]
+                scores = self.network.scores(hidden).log_softmax(0).tolist()
+                at_limit = len(ids) + 1 == 3 * (len(source) + 1) + 10
+                permitted = [END] * bool(ids) + [*range(MASKED + 1, len(scores))] * (not at_limit)
+                candidates += [(total + scores[own], [*ids, own]) for own in permitted]
+            best = sorted(candidates, reverse=True)[: beam - len(finished)]
+            finished += [(total / len(ids), ids[:-1]) for total, ids in best if ids[-1] == END]
+            live = [own for own in best if own[1][-1] != END]
+        return sorted(finished, reverse=True)

@@ -1,0 +1,169 @@
+"""The encoder-decoder as a feature and alone, against whole-sentence scores."""
+
+import json
+import random
+import shutil
+
+import pytest
+import torch
+from reference.seq2seq import Seq2seq
+from support.random_system import (
+    SOURCE_WORDS,
+    TARGET_WORDS,
+    assert_finds_the_best,
+    assert_replays,
+    random_sentence,
+    random_system,
+)
+
+import smt
+from decoder import Decoder, Runtime, UserError
+from decoder.atomic import write_lines
+from decoder.plugins import load_plugin
+from decoder.testing import check_feature
+from smt.submodels import describe
+
+SMALL = {"width": 64, "encoder_layers": 1, "decoder_layers": 2, "epochs": 4}
+FORWARD = {"transformer": {}, "rnn": {"architecture": "rnn"}}
+ALL = FORWARD | {"r2l": {"direction": "right-to-left"}, "t2s": {"predict": "source"}}
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("letters"), random.Random(1)
+    lines = [rng.choices(range(4), k=rng.randint(1, 7)) for _ in range(300)]
+    write_lines(folder / "f", (" ".join(SOURCE_WORDS[at] for at in ids) for ids in lines))
+    write_lines(folder / "e", (" ".join(TARGET_WORDS[at] for at in ids) for ids in lines))
+
+    def train(name, device="cpu"):
+        output, corpus = (
+            folder / f"{name}-{device}",
+            {"source": folder / "f", "target": folder / "e"},
+        )
+        if not output.exists():
+            options = SMALL | ALL[name]
+            smt.train("seq2seq", **corpus, output=output, options=options, threads=1, device=device)
+        return output
+
+    return train
+
+
+def assert_output_replays(folder, work, mode=None, device="cpu"):
+    system, plugins = random_system(work, 4), {"network": Seq2seq(folder)}
+    smt.add(work / "model", folder, name="network", mode=mode)
+    decoder = Decoder(work / "model", threads=1, device=device)
+    sources = [random_sentence(random.Random(length), length) for length in (1, 2, 9, 14)]
+    lists = decoder.decode(sources, nbest=200)
+    for source, listed in zip(sources, lists, strict=True):
+        sample = [own for at, own in enumerate(listed) if at % 9 == 0 or own.features["network"][2]]
+        assert_replays(system, source, sample, decoder.model.weights, plugins)
+    return [found for listed in lists for found in listed]
+
+
+def assert_beam_search_is_the_plain_one(folder, device="cpu"):
+    reference, lines = Seq2seq(folder), ["a", "b d unknown c a a b c d d a b", "c a b"]
+    lists = smt.Translator(folder, beam=3, threads=1, device=device).nbest(lines, 3)
+    for line, listed in zip(lines, lists, strict=True):
+        expected = {}
+        for total, ids in reference.beam_search(line.split(), 3):
+            expected.setdefault(" ".join(reference.subwords.words(ids)), total)
+        assert [found.text for found in listed] == list(expected)
+        assert [own.total for own in listed] == pytest.approx(list(expected.values()), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_it_keeps_the_plugin_contract(trained, name):
+    options = describe(trained(name)).options
+    feature = load_plugin("feature", "seq2seq")(trained(name), options, Runtime(1))
+    check_feature(feature, SOURCE_WORDS, TARGET_WORDS)
+
+
+@pytest.mark.parametrize("name", FORWARD)
+def test_unpruned_search_equals_brute_force(trained, name, tmp_path, monkeypatch):
+    # With keys that span the whole prefix, the search's own scores decide what is listed.
+    monkeypatch.setattr("neural_features.prefixes._KEY_WORDS", 40)
+    monkeypatch.setattr("neural_features.seq2seq.feature.Seq2seqFeature.exact_keys", True)
+    monkeypatch.setattr("decoder.plugin_search._STACKS_BETWEEN_KEEPS", 1)
+    system, plugins = random_system(tmp_path, 1), {"network": Seq2seq(trained(name))}
+    folder, found = shutil.copytree(trained(name), tmp_path / "own"), describe(trained(name))
+    found.changed(options=found.options | {"suggestions": 0}).save(folder / "submodel.yaml")
+    smt.add(tmp_path / "model", folder, name="network")
+    decoder = Decoder(tmp_path / "model", beam=0, threads=1)
+    sources = [random_sentence(random.Random(1), length) for length in (1, 3, 4)]
+    for source, listed in zip(sources, decoder.decode(sources, nbest=10), strict=True):
+        assert_finds_the_best(system, source, listed, 10, decoder.model.weights, plugins)
+        assert_replays(system, source, listed, decoder.model.weights, plugins)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"), [*((name, None) for name in ALL), ("transformer", "rescore")]
+)
+def test_pruned_output_replays(trained, name, mode, tmp_path, monkeypatch):
+    monkeypatch.setattr("neural_features.seq2seq.states._VALUES_AT_ONCE", {"cpu": 1 << 18})
+    listed = assert_output_replays(trained(name), tmp_path, mode)
+    assert any(own.improvised for found in listed for own in found.phrases) == (name in FORWARD)
+
+
+@pytest.mark.parametrize("name", FORWARD)
+def test_batched_beam_search_equals_the_plain_one(trained, name, monkeypatch):
+    monkeypatch.setattr("neural_features.seq2seq.beam._STEPS_BETWEEN_KEEPS", 2)
+    assert_beam_search_is_the_plain_one(trained(name))
+
+
+@pytest.mark.gpu
+@needs_gpu
+@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("devices", [("cuda", "cpu"), ("cpu", "cuda")])
+def test_either_device_gives_the_cpu_networks_scores(trained, name, devices, tmp_path):
+    folder = trained(name, devices[0])
+    assert_output_replays(folder, tmp_path, device=devices[1])
+    if name in FORWARD:
+        assert_beam_search_is_the_plain_one(folder, devices[1])
+
+
+def test_the_command_decodes_with_the_network_alone(trained, cli):
+    folder, text = trained("transformer"), "\ufeffa b\r\n\r\nc ▁ 😀 <s>".encode()
+    plain = cli("decode", folder, stdin=text).splitlines()
+    assert list(map(bool, plain)) == [True, False, True]
+    records = map(
+        json.loads, cli("decode", folder, "--json", "--nbest", 3, stdin=text).splitlines()
+    )
+    firsts = {record["line"]: record["text"] for record in reversed(list(records))}
+    assert [firsts[line] for line in range(3)] == plain
+
+
+def test_what_the_network_cannot_do_alone_is_refused(trained):
+    folder = trained("transformer")
+    for attempt in (
+        lambda: smt.Translator(trained("r2l")),
+        lambda: smt.Translator(folder, glossary=[("a", "b")]),
+        lambda: smt.Translator(folder).explain("a"),
+        lambda: smt.Translator(folder).force(["a"], ["v"]),
+    ):
+        with pytest.raises(UserError, match="by itself; join it to a model"):
+            attempt()
+    with pytest.raises(UserError, match="beam must be from 1"):
+        smt.Translator(folder, beam=0)
+
+
+def test_networks_join_in_an_ensemble_and_limit_the_length(trained, model):
+    smt.add(model, trained("rnn"), name="second")
+    for name in ("transformer", "r2l", "t2s"):
+        smt.add(model, trained(name))
+    translator = smt.Translator(model, threads=1)
+    features = translator.nbest(["la kato"], 1)[0][0].features
+    assert {"second", "seq2seq", "seq2seq_r2l", "seq2seq_t2s"} <= features.keys()
+    assert translator.translate(["", " "]) == ["", ""]
+    for own in (translator, smt.Translator(trained("rnn"))):
+        with pytest.raises(UserError, match="line 2 has 501 words, and the limit is 500"):
+            own.translate(["la", "la " * 501])
+
+
+@pytest.mark.parametrize("file", ["network.safetensors", "subwords.model"])
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_file_that_is_cut_short_is_named(trained, tmp_path, file, kept):
+    folder = shutil.copytree(trained("rnn"), tmp_path / "copy")
+    (folder / file).write_bytes((folder / file).read_bytes()[:kept])
+    with pytest.raises(UserError, match="cut short"):
+        smt.Translator(folder)

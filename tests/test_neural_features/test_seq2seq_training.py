@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from torch.nn import functional
+
+import smt
+from decoder import Ragged, Text, UserError
+from decoder.atomic import write_lines
+from decoder.fingerprint import fingerprint
+from decoder.lines import read_lines
+from neural_features.checkpoint import Checkpoint
+from neural_features.muon import orthogonalised
+from neural_features.seq2seq.pairs import Pairs
+from neural_features.seq2seq.smoothed_loss import smoothed_loss
+from neural_features.seq2seq.subwords import Subwords
+from neural_features.word_ids import UNKNOWN
+
+SMALL = {"width": 32, "encoder_layers": 1, "decoder_layers": 1, "epochs": 4}
+
+
+def train(toy, output, **options):
+    corpus = {"source": toy / "train.eo", "target": toy / "train.en"}
+    smt.train("seq2seq", **corpus, output=output, options=SMALL | options, threads=1, device="cpu")
+
+
+@pytest.mark.parametrize("architecture", ["transformer", "rnn"])
+def test_it_learns_to_translate(toy, tmp_path, architecture):
+    options = {"width": 64, "epochs": 25, "dropout": 0, "word_dropout": 0, "learning_rate": 0.01}
+    train(toy, tmp_path / "out", architecture=architecture, **options)
+    found = smt.Translator(tmp_path / "out", threads=1).translate(read_lines(toy / "test.eo"))
+    assert np.mean(np.equal(found, read_lines(toy / "test.en"))) > 0.8
+
+
+def test_interrupted_training_resumes_to_the_same_bytes(toy, tmp_path, monkeypatch, caplog):
+    def last_line():
+        return next(line for line in reversed(caplog.messages) if line.startswith("The mean of"))
+
+    caplog.set_level("INFO")
+    train(toy, tmp_path / "unbroken")
+    mean, record = last_line(), Checkpoint.record
+
+    def record_and_stop(checkpoint, loss):
+        record(checkpoint, loss)
+        if len(checkpoint.losses) == 3:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Checkpoint, "record", record_and_stop)
+        train(toy, tmp_path / "resumed")
+    caplog.clear()
+    train(toy, tmp_path / "resumed")
+    assert "Resuming after epoch 3" in caplog.text
+    assert last_line() == mean
+    assert fingerprint(tmp_path / "resumed") == fingerprint(tmp_path / "unbroken")
+
+
+@pytest.mark.parametrize(("of_mean", "kept"), [(0.5, [2, 3]), (1.5, [3])])
+def test_the_mean_of_the_last_epochs_is_kept_if_better(toy, tmp_path, monkeypatch, of_mean, kept):
+    losses, biases = iter([4.0, 3.0, 2.0, 1.0, of_mean]), []
+
+    def scripted_loss(network, *_):
+        biases.append(network.bias.detach().clone())
+        return next(losses)
+
+    monkeypatch.setattr("neural_features.training._mean_loss", scripted_loss)
+    train(toy, tmp_path / "out", average=2)
+    stored = load_file(tmp_path / "out/network.safetensors")["bias"]
+    assert torch.equal(stored, torch.stack(biases)[kept].mean(0))
+
+
+def test_overlong_pairs_are_left_out_with_a_message(tmp_path, caplog):
+    def train_on(*lines):
+        write_lines(tmp_path / "text", lines)
+        sides = dict.fromkeys(["source", "target"], tmp_path / "text")
+        options = SMALL | {"merges": 0}
+        smt.train("seq2seq", **sides, output=tmp_path / "out", options=options, threads=1)
+
+    train_on("a", "abcdef " * 60)
+    assert "256 subwords are left out: 1" in caplog.text
+    with pytest.raises(UserError, match="every pair has more than 256"):
+        train_on("abcdef " * 60)
+
+
+@pytest.mark.parametrize("merges", [0, 5, None])
+def test_subwords_spell_the_words_again(merges):
+    words = ["▁", "a▁b", "<s>", "<unk>", "ﬁ", "e\u0301", "猫", "😀", "1,5", "a-b", "\u200d", "the"]
+    subwords = Subwords.learn(Text.of([["жук", "the"]]), Text.of([words, ["the"]]), merges)
+    own, foreign, unseen = subwords.encode(Text.of([words, ["жук"], ["Ω"]])).tolist()
+    assert subwords.words(own) == words
+    assert max(own) < subwords.predicted <= max(foreign)
+    assert UNKNOWN in unseen
+
+
+def test_batches_hold_every_pair_once():
+    random = np.random.default_rng(1)
+    source, target = (Ragged.of([at] * random.integers(1, 9) for at in range(99)) for _ in "fe")
+    pairs, seen = Pairs(source, target, torch.device("cpu")), []
+    for rows in pairs.batches(40, shuffled=True):
+        sources, targets = pairs.take(rows)
+        assert len(rows) == (targets >= 0).sum() <= 48
+        assert torch.equal(sources[:, 0], targets[:, 0])
+        seen += sources[:, 0].tolist()
+    assert sorted(seen) == list(range(99))
+
+
+@pytest.mark.parametrize("share", [0, 0.1])
+def test_the_fused_loss_and_its_gradients_equal_torchs(share):
+    torch.manual_seed(1)
+    inputs = [torch.randn(shape, requires_grad=True) for shape in [(600, 8), (30, 8), (30,)]]
+    labels = torch.randint(30, (600,))
+    plain = functional.cross_entropy(functional.linear(*inputs), labels, label_smoothing=share)
+    found, expected = (
+        [loss, *torch.autograd.grad(3 * loss, inputs)]
+        for loss in (smoothed_loss(*inputs, labels, share), plain)
+    )
+    torch.testing.assert_close(found, expected)
+
+
+@pytest.mark.parametrize("shape", [(3, 8, 20), (3, 20, 8)])
+def test_orthogonalising_keeps_the_singular_vectors(shape):
+    torch.manual_seed(1)
+    left, _, right = torch.linalg.svd(matrices := torch.randn(shape), full_matrices=False)
+    values = left.mT @ orthogonalised(matrices) @ right.mT
+    diagonal = values.diagonal(dim1=1, dim2=2)
+    assert torch.allclose(values, diagonal.diag_embed(), atol=1e-4)
+    assert (diagonal - 1).abs().max() < 0.35
