@@ -16,6 +16,8 @@ from decoder.features import (
 )
 from decoder.ragged import Array
 
+_STEPS_BETWEEN_KEEPS = 3
+
 
 def replay(feature: Feature, batch: Batch, derivations: Derivations) -> Array:
     if isinstance(feature, PairFeature | PhraseFeature):
@@ -43,6 +45,6 @@ def _replay_stateful(feature: StatefulFeature, batch: Batch, derivations: Deriva
         extension = checked_extension(feature, handles[active[first]], options[first], is_final)
         totals[active] += extension.scores[shared]
         handles[active], prefixes[active] = extension.handles[shared], shared
-        if hasattr(feature, "keep"):
+        if hasattr(feature, "keep") and (depth + 1) % _STEPS_BETWEEN_KEEPS == 0:
             feature.keep(np.unique(extension.handles))
     return totals

@@ -40,10 +40,10 @@ def with_improvised_pairs(
         for start in range(len(translation))
         for length in range(_LONGEST_PAIR + 1)
     }
+    permitted = sorted(filter(reserved.isdisjoint, stretches))
     pairs = [
         Term(at, at + 1, words, Demand.IMPROVISED)
         for at in range(len(sentence.words))
-        for words in stretches
-        if reserved.isdisjoint(words)
+        for words in permitted
     ]
     return Sentence(sentence.words, [*sentence.terms, *pairs])

@@ -82,7 +82,11 @@ class Prefixes:
         self.slot[self._owners] = _NO_SLOT
         self._owners = needed[:0]
         self.assign_slots(needed)
-        self._children.clear()
+        # A prefix that is reached again, by other phrases, should find the state that is kept.
+        known = np.union1d(needed, nodes)
+        known = known[self.parent[known] != known]
+        edges = self.parent[known] << 32 | self.last_words[known, -1]
+        self._children = dict(zip(edges.tolist(), known.tolist(), strict=True))
         return before
 
     def _new(self, count: int) -> Array:

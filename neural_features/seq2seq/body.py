@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 
@@ -11,6 +12,18 @@ class Padded(NamedTuple):
 
     values: Tensor  # [rows, longest, width]
     present: Tensor  # [rows, longest]
+
+
+class Places(NamedTuple):
+    """The same, where the vectors are rows of one matrix."""
+
+    matrix: Tensor
+    rows: Tensor  # [rows, longest], filled up with -1.
+
+    def padded(self, columns: slice = slice(None)) -> Padded:
+        return Padded(
+            torch.embedding(self.matrix[:, columns], self.rows.clamp(min=0)), self.rows >= 0
+        )
 
 
 class Body(nn.Module, ABC):
@@ -27,8 +40,8 @@ class Body(nn.Module, ABC):
         """For whole sentences, the vector after each input, which predicts the next subword."""
 
     @abstractmethod
-    def step(self, memory: Padded, states: Padded, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """The same for one more input of each row, and its state.
+    def step(self, memory: Places, states: Places, inputs: Tensor) -> Tensor:
+        """The same for one more input of each row.
 
-        `states` begins with a place for the step's own use, and then runs from the latest back.
+        `states` begins with the place that the step must fill, and then runs from the latest back.
         """

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from neural_features.dropout import Dropout
-from neural_features.seq2seq.body import Body, Padded
+from neural_features.seq2seq.body import Body, Padded, Places
 
 
 class Recurrent(Body):
@@ -46,12 +46,14 @@ class Recurrent(Body):
         result: Tensor = self.output(self.dropout(torch.stack(steps, 1)))
         return result
 
-    def step(self, memory: Padded, states: Padded, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        annotations, keys = memory.values.chunk(2, 2)
-        state, starts = states.values[:, 1], ~states.present[:, 1]
-        state[starts] = self._first(annotations[starts], memory.present[starts])
-        seen, state = self._advance(annotations, keys, memory.present, state, inputs)
-        return self.output(seen), state
+    def step(self, memory: Places, states: Places, inputs: Tensor) -> Tensor:
+        values, present = memory.padded()
+        (annotations, keys), (own, latest) = values.chunk(2, 2), states.rows.T
+        state, starts = states.matrix[latest], latest < 0
+        state[starts] = self._first(annotations[starts], present[starts])
+        seen, states.matrix[own] = self._advance(annotations, keys, present, state, inputs)
+        result: Tensor = self.output(seen)
+        return result
 
     def _first(self, annotations: Tensor, present: Tensor) -> Tensor:
         mean = (annotations * present[..., None]).sum(1) / present.sum(1, keepdim=True)

@@ -9,13 +9,13 @@ from torch import Tensor
 from decoder import Array, Ragged
 from neural_features.contexts import with_end
 from neural_features.prefixes import Prefixes
-from neural_features.seq2seq.body import Padded
+from neural_features.seq2seq.body import Places
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.pairs import padded
 from neural_features.word_ids import START
 
-# The numbers that one call of the network may gather.
-_VALUES_AT_ONCE = {"cpu": 1 << 22, "cuda": 1 << 29}
+# One call of the network may read this many source subwords; no row counts as less than short.
+_SUBWORDS_AT_ONCE, _SHORT = {"cpu": 1 << 14, "cuda": 1 << 18}, 32
 
 
 class States:
@@ -38,7 +38,7 @@ class States:
         """The log probability of every subword after each of these distinct nodes."""
         found = torch.empty(len(nodes), self._network.predicted, device=self._device)
         for rows, own in self._steps(nodes):
-            found[self._placed(rows)] = own
+            found[rows] = own
         return found
 
     def compute(self, nodes: Array) -> None:
@@ -48,7 +48,7 @@ class States:
     def scores(self, nodes: Array, subwords: Array) -> Array:
         """The log probability of each subword after its node, which has been computed."""
         network, (_, hidden, log_z) = self._network, self._slots
-        size = _VALUES_AT_ONCE[self._device.type] // (8 * network.width)
+        size = 4 * self._rows_at_once(1)
         slots = self._placed(self.prefixes.slot[nodes]).split(size)
         labels = network.labels(self._placed(subwords)).split(size)
         parts = [
@@ -71,55 +71,58 @@ class States:
         width = self._network.body.memory_width
         memory = torch.empty(len(self._source.values), width, device=self._device)
         places = self._source.with_values(np.arange(len(memory)))
-        for rows in self._in_parts(self.source_lengths * width):
+        order = np.argsort(self.source_lengths, kind="stable")
+        size = max(self._rows_at_once(self.source_lengths.max(initial=0)) // 8, 1)
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
             found = self._network.encode(padded(self._source.take(rows)).to(self._device))
             memory[self._placed(places.take(rows).values)] = found.values[found.present]
         return memory
 
-    def _steps(self, nodes: Array) -> Iterator[tuple[Array, Tensor]]:
+    def _steps(self, nodes: Array) -> Iterator[tuple[slice, Tensor]]:
         """Fill the nodes' slots. Yields places among `nodes`, and the predictions there."""
-        network, prefixes, body = self._network, self.prefixes, self._network.body
-        sentence, paths = prefixes.origin[nodes], self._paths(nodes)
-        lengths, depths = self.source_lengths[sentence], (paths >= 0).sum(1)
-        for rows in self._in_parts(lengths * body.memory_width + depths * body.state_width):
-            along = np.arange(lengths[rows].max())
-            places = self._source.offsets[sentence[rows], None] + along
-            hidden, state = body.step(
-                self._gathered(self._memory, np.where(along < lengths[rows, None], places, -1)),
-                self._gathered(self._slots[0], paths[rows, : max(depths[rows].max(), 2)]),
-                network.embed(self._placed(prefixes.last_words[nodes[rows], -1])),
-            )
-            scores = network.scores(hidden)
+        network, prefixes = self._network, self.prefixes
+        first = self._reserve(prefixes.assign_slots(nodes))
+        states, hidden, log_z = self._slots[0], self._slots[1][first:], self._slots[2][first:]
+        sentence, paths = prefixes.origin[nodes], self._placed(self._paths(nodes))
+        subwords = self._placed(prefixes.last_words[nodes, -1])
+        longest = self.source_lengths[sentence].max(initial=0)
+        size = self._rows_at_once(longest)
+        for start in range(0, len(nodes), size):
+            rows = slice(start, min(start + size, len(nodes)))
+            memory = Places(self._memory, self._placed(self._places(sentence[rows])))
+            inputs = network.embed(subwords[rows])
+            hidden[rows] = network.body.step(memory, Places(states, paths[rows]), inputs)
+            scores = network.scores(hidden[rows])
             predictions = scores.log_softmax(1)
-            log_z = scores[:, :1] - predictions[:, :1]
-            self._store(prefixes.assign_slots(nodes[rows]), [state, hidden, log_z])
+            log_z[rows] = scores[:, :1] - predictions[:, :1]
             yield rows, predictions
 
+    def _places(self, sentence: Array) -> Array:
+        """The rows of each sentence's memory, and then -1."""
+        lengths = self.source_lengths[sentence, None]
+        along = np.arange(lengths.max())
+        return np.where(along < lengths, self._source.offsets[sentence, None] + along, -1)
+
     def _paths(self, nodes: Array) -> Array:
-        """A spare slot, then those of the ancestors that a step reads, and then -1."""
-        columns, roots = [np.zeros(len(nodes), np.int64)], len(self._roots)
+        """Each node's slot, then those of the ancestors that a step reads, and then -1."""
+        columns, roots = [self.prefixes.slot[nodes]], len(self._roots)
         while True:
             nodes = self.prefixes.parent[nodes]
             columns.append(np.where(nodes < roots, -1, self.prefixes.slot[nodes]))
             if not self._network.body.reads_all_states or (nodes < roots).all():
                 return np.column_stack(columns)
 
-    def _store(self, slots: slice, values: list[Tensor]) -> None:
-        for at, (part, own) in enumerate(zip(self._slots, values, strict=True)):
+    def _reserve(self, slots: slice) -> int:
+        """Returns the first of them."""
+        for at, part in enumerate(self._slots):
             if slots.stop > len(part):
                 self._slots[at] = part.new_empty(2 * slots.stop, part.shape[1])
                 self._slots[at][: slots.start] = part[: slots.start]
-            self._slots[at][slots] = own
+        return int(slots.start)
 
-    def _gathered(self, matrix: Tensor, rows: Array) -> Padded:
-        placed = self._placed(rows)
-        return Padded(torch.embedding(matrix, placed.clamp(min=0)), placed >= 0)
-
-    def _in_parts(self, sizes: Array) -> list[Array]:
-        """Rows of about one size go together, which saves padding."""
-        order = np.argsort(sizes, kind="stable")
-        part = np.cumsum(sizes[order]) // _VALUES_AT_ONCE[self._device.type]
-        return np.split(order, np.flatnonzero(np.diff(part)) + 1) if len(order) else []
+    def _rows_at_once(self, length: int) -> int:
+        return max(_SUBWORDS_AT_ONCE[self._device.type] // max(length, _SHORT), 1)
 
     def _placed(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self._device, torch.int64)

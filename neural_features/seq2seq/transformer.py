@@ -8,9 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from neural_features.dropout import Dropout
-from neural_features.seq2seq.body import Body, Padded
+from neural_features.seq2seq import _native
+from neural_features.seq2seq.body import Body, Padded, Places
 
-_HEAD_WIDTH, _EXPANSION = 32, 2
+_EXPANSION = 2
 
 
 class Attention(nn.Module):
@@ -24,7 +25,7 @@ class Attention(nn.Module):
     def forward(self, normed: Tensor, keys_and_values: Tensor, present: Tensor | None) -> Tensor:
         """Without `present`, each position sees those up to itself."""
         query, keys, values = (
-            part.unflatten(2, (-1, _HEAD_WIDTH)).transpose(1, 2)
+            part.unflatten(2, (-1, _native.HEAD_WIDTH)).transpose(1, 2)
             for part in (self.query(normed), *keys_and_values.chunk(2, 2))
         )
         mask = None if present is None else present[:, None, None]
@@ -37,6 +38,15 @@ class Attention(nn.Module):
     def within(self, x: Tensor, present: Tensor | None) -> Tensor:
         normed = self.norm(x)
         return self.forward(normed, self.keys_and_values(normed), present)
+
+    def step(self, normed: Tensor, seen: Places, columns: slice) -> Tensor:
+        """On a CPU, gathering the rows would cost more than all the rest."""
+        if not normed.is_cpu:
+            return self.forward(normed[:, None], *seen.padded(columns))[:, 0]
+        queries, matrix = self.query(normed).numpy(), seen.matrix.numpy()
+        mixed = _native.attend(queries, matrix, columns.start, seen.rows.numpy())
+        result: Tensor = self.output(torch.from_numpy(mixed))
+        return result
 
 
 def _feed_forward(width: int) -> nn.Module:
@@ -64,15 +74,20 @@ class DecoderLayer(nn.Module):
         self.own, self.source = Attention(width), Attention(width)
         self.feed_forward, self.dropout = _feed_forward(width), Dropout(dropout)
 
-    def forward(self, x: Tensor, memory: Padded, states: Padded | None = None) -> Tensor:
-        if states is None:
-            x = x + self.dropout(self.own.within(x, None))
-        else:
-            normed = self.own.norm(x)
-            states.values[:, :1] = self.own.keys_and_values(normed)
-            x = x + self.own(normed, *states)
-        x = x + self.dropout(self.source(self.source.norm(x), *memory))
+    def forward(self, x: Tensor, memory: Tensor, present: Tensor) -> Tensor:
+        x = x + self.dropout(self.own.within(x, None))
+        x = x + self.dropout(self.source(self.source.norm(x), memory, present))
         result: Tensor = x + self.dropout(self.feed_forward(x))
+        return result
+
+    def step(self, x: Tensor, memory: Places, states: Places, columns: slice) -> Tensor:
+        normed = self.own.norm(x)
+        states.matrix[:, columns].index_copy_(
+            0, states.rows[:, 0], self.own.keys_and_values(normed)
+        )
+        x = x + self.own.step(normed, states, columns)
+        x = x + self.source.step(self.source.norm(x), memory, columns)
+        result: Tensor = x + self.feed_forward(x)
         return result
 
 
@@ -99,19 +114,18 @@ class Transformer(Body):
 
     def decode(self, memory: Padded, inputs: Tensor) -> Tensor:
         x = _with_positions(inputs)
-        for layer, own in zip(self.decoder, self._by_layer(memory), strict=True):
-            x = layer(x, own)
+        for layer, own in zip(self._layers, memory.values.chunk(len(self._layers), 2), strict=True):
+            x = layer(x, own, memory.present)
         result: Tensor = self.decoder_norm(x)
         return result
 
-    def step(self, memory: Padded, states: Padded, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        x = (inputs + _sinusoids(states.present.sum(1) - 1, inputs.shape[1]))[:, None]
-        for layer, *own in zip(self.decoder, *map(self._by_layer, (memory, states)), strict=True):
-            x = layer(x, *own)
-        return self.decoder_norm(x[:, 0]), states.values[:, 0]
-
-    def _by_layer(self, padded: Padded) -> list[Padded]:
-        return [Padded(part, padded.present) for part in padded.values.chunk(len(self.decoder), 2)]
+    def step(self, memory: Places, states: Places, inputs: Tensor) -> Tensor:
+        width, positions = inputs.shape[1], torch.arange(states.rows.shape[1], device=inputs.device)
+        x = inputs + _sinusoids(positions, width)[(states.rows[:, 1:] >= 0).sum(1)]
+        for at, layer in enumerate(self._layers):
+            x = layer.step(x, memory, states, slice(2 * width * at, 2 * width * (at + 1)))
+        result: Tensor = self.decoder_norm(x)
+        return result
 
 
 def _with_positions(vectors: Tensor) -> Tensor:

@@ -35,7 +35,7 @@ NETWORKS = {
 _ONLY_RESCORE = ("rnn_lm_r2l", "nnjm_r2l", "nnjm_t2s")
 MIXES = ("nnjm+rnn_lm", "nnjm+nnjm_t2s+rnn_lm_r2l")
 # Networks join a tuned baseline, so few rounds do most of the work; all twelve would take hours.
-_HYBRID_ROUNDS = 4
+_HYBRID_ROUNDS, _SEQ2SEQ_ROUNDS = 4, 2
 
 
 class Bench:
@@ -106,7 +106,7 @@ class Bench:
         """As in `smt run`, networks join the tuned baseline. `tuning` goes to `smt.tune`."""
         start = self.tuned([], "search", seed) if names else self.untuned
         networks = {name: self.network(name) for name in names}
-        rounds = _HYBRID_ROUNDS if names else None
+        rounds = _SEQ2SEQ_ROUNDS if "seq2seq" in names else _HYBRID_ROUNDS if names else None
         dev, dev_reference = self.corpus.files("dev")
 
         def work(folder: Path) -> dict[str, Any]:

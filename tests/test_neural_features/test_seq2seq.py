@@ -21,6 +21,8 @@ from decoder import Decoder, Runtime, UserError
 from decoder.atomic import write_lines
 from decoder.plugins import load_plugin
 from decoder.testing import check_feature
+from neural_features.seq2seq.body import Places
+from neural_features.seq2seq.transformer import Attention
 from smt.submodels import describe
 
 SMALL = {"width": 64, "encoder_layers": 1, "decoder_layers": 2, "epochs": 4}
@@ -100,7 +102,7 @@ def test_unpruned_search_equals_brute_force(trained, name, tmp_path, monkeypatch
     ("name", "mode"), [*((name, None) for name in ALL), ("transformer", "rescore")]
 )
 def test_pruned_output_replays(trained, name, mode, tmp_path, monkeypatch):
-    monkeypatch.setattr("neural_features.seq2seq.states._VALUES_AT_ONCE", {"cpu": 1 << 18})
+    monkeypatch.setattr("neural_features.seq2seq.states._SUBWORDS_AT_ONCE", {"cpu": 1 << 11})
     listed = assert_output_replays(trained(name), tmp_path, mode)
     assert any(own.improvised for found in listed for own in found.phrases) == (name in FORWARD)
 
@@ -167,3 +169,12 @@ def test_a_file_that_is_cut_short_is_named(trained, tmp_path, file, kept):
     (folder / file).write_bytes((folder / file).read_bytes()[:kept])
     with pytest.raises(UserError, match="cut short"):
         smt.Translator(folder)
+
+
+def test_the_attention_kernel_equals_torchs():
+    torch.manual_seed(1)
+    layer, normed = Attention(96).requires_grad_(False), 5 * torch.randn(40, 96)
+    rows = torch.randint(-8, 30, (40, 11)).clamp(min=-1).index_fill(1, torch.tensor(0), 3)
+    seen, columns = Places(torch.randn(30, 400), rows), slice(192, 384)
+    expected = layer(normed[:, None], *seen.padded(columns))[:, 0]
+    torch.testing.assert_close(layer.step(normed, seen, columns), expected)
