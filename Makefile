@@ -34,5 +34,5 @@ install: $(INSTALLED)
 $(INSTALLED): setup.cfg setup.py pyproject.toml constraints.txt $(NATIVE)
 	$(PYTHON) -m venv $(VENV)
 	@echo "Installing the dependencies and compiling the kernels; this takes a few minutes."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,server]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[cluster,dev,server]'
 	touch $@

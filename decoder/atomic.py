@@ -6,34 +6,16 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from decoder.errors import UserError
 from decoder.lines import StrPath
+from decoder.scratch import claimed, scratch_folder
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
-
-
-def _draft_of(path: Path) -> Path:
-    """A hidden name beside `path`, after clearing drafts whose writers were killed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    prefix = ".partial-"
-    for draft in path.parent.glob(f"{prefix}*"):
-        process, _, name = draft.name.removeprefix(prefix).partition("-")
-        if name == path.name and process.isdigit() and not _is_running(int(process)):
-            remove(draft)
-    return path.with_name(f"{prefix}{os.getpid()}-{path.name}")
-
-
-def _is_running(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        pass
-    return process != os.getpid()
+_LINES_AT_ONCE = 10_000
 
 
 def remove(path: Path) -> None:
@@ -77,13 +59,10 @@ def writing(path: StrPath) -> Iterator[IO[bytes]]:
             yield pipe
         return
     path = path.resolve()
-    draft = _draft_of(path)
-    try:
-        with xopen(draft, "wb", threads=0) as stream:
+    with scratch_folder(path.parent) as draft:
+        with xopen(draft / path.name, "wb", threads=0) as stream:
             yield stream
-        draft.replace(path)
-    finally:
-        remove(draft)
+        (draft / path.name).replace(path)
 
 
 def write_text(path: StrPath, text: str) -> None:
@@ -92,7 +71,14 @@ def write_text(path: StrPath, text: str) -> None:
 
 
 def write_lines(path: StrPath, lines: Iterable[str]) -> None:
-    write_text(path, "".join(f"{line}\n" for line in lines))
+    with writing(path) as stream:
+        append_lines(stream, lines)
+
+
+def append_lines(stream: IO[bytes], lines: Iterable[str]) -> None:
+    rest = iter(lines)
+    while block := "".join(f"{line}\n" for line in islice(rest, _LINES_AT_ONCE)):
+        stream.write(block.encode())
 
 
 def check_replaceable(path: StrPath, marker: str) -> None:
@@ -110,9 +96,8 @@ def writing_folder(path: StrPath, marker: str) -> Iterator[Path]:
     """
     path = Path(path).resolve()
     check_replaceable(path, marker)
-    draft = _draft_of(path)
-    try:
-        (draft / "new").mkdir(parents=True)
+    with claimed(path), scratch_folder(path.parent) as draft:
+        (draft / "new").mkdir()
         yield draft / "new"
         if path.exists():
             for entry in path.iterdir():
@@ -120,8 +105,6 @@ def writing_folder(path: StrPath, marker: str) -> Iterator[Path]:
                     _carry_over(entry, draft / "new" / entry.name)
             path.rename(draft / "old")
         (draft / "new").rename(path)
-    finally:
-        remove(draft)
 
 
 def _carry_over(source: Path, target: Path) -> None:
@@ -142,14 +125,11 @@ def link_or_copy(source: StrPath, target: StrPath) -> None:
 
 
 @contextmanager
-def locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
-    """Keep other processes that lock `folder` out."""
+def locked(folder: Path) -> Iterator[None]:
+    """Take turns with other processes that lock `folder`."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            raise UserError(f"another process is writing {folder}; wait for it to end") from None
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)

@@ -16,7 +16,10 @@ def fingerprint(*parts: object) -> str:
                 with path.open("rb") as stream:
                     digest.update(hashlib.file_digest(stream, "sha256").digest())
         elif isinstance(part, np.ndarray):
-            digest.update(hashlib.sha256(part.tobytes()).digest())
+            digest.update(hashlib.sha256(part.ravel().data).digest())
         else:
-            digest.update(hashlib.sha256(json.dumps(part, sort_keys=True).encode()).digest())
+            own = hashlib.sha256()
+            for piece in json.JSONEncoder(sort_keys=True).iterencode(part):
+                own.update(piece.encode())
+            digest.update(own.digest())
     return digest.hexdigest()

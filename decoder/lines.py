@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 StrPath = str | PathLike[str]
 
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 20
 
 
 def split_words(line: str) -> list[str]:
@@ -91,5 +91,10 @@ def lines_of(blocks: Iterable[str]) -> list[str]:
     return [line for block in blocks for line in block.split("\n")[:-1]]
 
 
+def stream_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+    for block in read_blocks(path, encoding):
+        yield from lines_of([block])
+
+
 def read_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
-    return lines_of(read_blocks(path, encoding))
+    return list(stream_lines(path, encoding))

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array = NDArray[Any]
 
+_ROWS_AT_ONCE = 1 << 16
+
 
 def offsets_of(lengths: ArrayLike) -> Array:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
@@ -58,11 +60,18 @@ class Ragged:
         return Ragged(values, self.offsets)
 
     def take(self, rows: Array) -> "Ragged":
+        if len(rows) > _ROWS_AT_ONCE:  # The indices below are several times the result.
+            return Ragged.joined(*map(self.take, np.array_split(rows, 2)))
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         offsets = offsets_of(lengths)
         places = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
         return Ragged(self.values[places], offsets)
+
+    def between(self, start: int, stop: int) -> "Ragged":
+        """These rows, without a copy of their values."""
+        offsets = self.offsets[start : stop + 1]
+        return Ragged(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
 
     def sums(self) -> Array:
         """The sum of each row; values may themselves be vectors."""

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from decoder.errors import UserError
@@ -9,11 +10,20 @@ from decoder.errors import UserError
 Device = Literal["auto", "cpu", "cuda"]
 
 
+def is_follower() -> bool:
+    """Of the processes that `torchrun` starts, only the first writes the result."""
+    return _from_torchrun("RANK", 0) > 0
+
+
+def _from_torchrun(name: str, default: int) -> int:
+    return int(os.environ[name]) if "TORCHELASTIC_RUN_ID" in os.environ else default
+
+
 def thread_count(requested: int | None) -> int:
-    """The requested number of threads or, given None, that of the usable cores."""
+    """The requested number of threads or, given None, this process's share of the cores."""
     if requested is None:
         usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-        return len(usable) or os.cpu_count() or 1
+        return max((len(usable) or os.cpu_count() or 1) // _from_torchrun("LOCAL_WORLD_SIZE", 1), 1)
     if requested < 1:
         raise UserError(f"threads must be at least 1, not {requested}")
     return requested
@@ -24,3 +34,6 @@ class Runtime:
     threads: int = 1
     device: Device = "auto"
     seed: int = 1
+    memory: int | None = None  # A budget in bytes.
+    temp_dir: Path | None = None
+    cluster: str | None = None  # The address of a Dask scheduler.

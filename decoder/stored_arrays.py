@@ -1,11 +1,13 @@
 """Folders of memory-mapped arrays, with a header that names their format and version."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
 
 from decoder.errors import UserError
 from decoder.ragged import Array, Ragged
@@ -33,10 +35,40 @@ def save_arrays(
     for name, stored in arrays.items():
         rows = stored.spellings if isinstance(stored, Vocabulary) else stored
         if isinstance(rows, Ragged):
-            np.save(folder / f"{name}.offsets.npy", rows.offsets)
-        np.save(folder / f"{name}.npy", rows.values if isinstance(rows, Ragged) else rows)
+            _write(array_file(folder, f"{name}.offsets"), rows.offsets)
+        _write(array_file(folder, name), rows.values if isinstance(rows, Ragged) else rows)
     header = {"kind": kind, "version": version, **details}
     (folder / HEADER).write_text(json.dumps(header, indent=2) + "\n", encoding="utf-8")
+
+
+def append_arrays(folder: Path, **arrays: Array | Ragged) -> None:
+    """Add rows to saved arrays, so that a large one is never in memory whole."""
+    for name, rows in arrays.items():
+        values = rows.values if isinstance(rows, Ragged) else rows
+        before = _write(array_file(folder, name), values, append=True)
+        if isinstance(rows, Ragged):
+            _write(array_file(folder, f"{name}.offsets"), rows.offsets[1:] + before, append=True)
+
+
+def array_file(folder: Path, name: str) -> Path:
+    return folder / f"{name}.npy"
+
+
+def _write(path: Path, array: Array, *, append: bool = False) -> int:
+    """Returns the rows that the file had. Unlike `np.save`, this reports a full disk as such."""
+    before, shape = 0, array.shape
+    with path.open("r+b" if append else "wb") as file:
+        if append:
+            npy.read_magic(file)
+            before = npy.read_array_header_1_0(file)[0][0]
+            shape = (before + len(array), *shape[1:])
+            file.seek(0)
+        # numpy pads the header so that it keeps its size as the rows grow.
+        header = {"descr": array.dtype.str, "fortran_order": False, "shape": shape}
+        npy.write_array_header_1_0(file, header)
+        file.seek(0, os.SEEK_END)
+        file.write(array.ravel().data)
+    return before
 
 
 class StoredArrays:
@@ -51,7 +83,7 @@ class StoredArrays:
         check_version(folder, self.details.get("version"), version)
 
     def array(self, name: str) -> Array:
-        path = self._folder / f"{name}.npy"
+        path = array_file(self._folder, name)
         try:
             return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
         except (OSError, ValueError, EOFError):

@@ -9,6 +9,8 @@ import numpy as np
 
 from decoder.ragged import Ragged, offsets_of
 
+_TOKENS_AT_ONCE = 1 << 20
+
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
@@ -59,7 +61,9 @@ class Text:
         words = sorted(first_seen)
         ranks = np.empty(len(words), np.int32)
         ranks[[first_seen[word] for word in words]] = np.arange(len(words))
-        return cls(words, Ragged(ranks[ids], offsets_of(lengths)))
+        for part in _in_parts(ids):
+            part[:] = ranks[part]
+        return cls(words, Ragged(ids, offsets_of(lengths)))
 
     @classmethod
     def joined(cls, *parts: "Text") -> Self:
@@ -73,9 +77,18 @@ class Text:
     def take(self, sentences: np.ndarray) -> "Text":
         return Text(self.words, self.ids.take(sentences))
 
+    def between(self, start: int, stop: int) -> "Text":
+        return Text(self.words, self.ids.between(start, stop))
+
+    def frequencies(self) -> np.ndarray:
+        counts = np.zeros(len(self.words), np.int64)
+        for part in _in_parts(self.ids.values):
+            counts += np.bincount(part, minlength=len(counts))
+        return counts
+
     def compact(self) -> "Text":
         """The same sentences, with only the words that occur in them."""
-        occurs = np.bincount(self.ids.values, minlength=len(self.words)) > 0
+        occurs = self.frequencies() > 0
         ids = np.cumsum(occurs, dtype=np.int32) - 1
         words = list(compress(self.words, occurs.tolist()))
         return Text(words, self.ids.with_values(ids[self.ids.values]))
@@ -87,6 +100,11 @@ class Text:
 
     def sentences(self) -> list[list[str]]:
         return self.ids.with_values(np.array(self.words, object)[self.ids.values]).tolist()
+
+
+def _in_parts(ids: np.ndarray) -> list[np.ndarray]:
+    """For operations that would copy all the ids, to 64 bits."""
+    return np.split(ids, range(_TOKENS_AT_ONCE, len(ids), _TOKENS_AT_ONCE))
 
 
 class _Numbering(dict[str, int]):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 
@@ -38,7 +38,9 @@ class Checkpoint:
         self._recent = [weights, *self._recent][: self._averaged]
         if not self.epochs_since_best:
             self.best_weights = weights
-        sections = {"weights": weights, "best": self.best_weights}
+
+    def save(self) -> None:
+        sections = {"weights": self._recent[0], "best": self.best_weights}
         sections |= {f"earlier{at}": own for at, own in enumerate(self._recent[1:])}
         sections |= {str(at): own for at, own in self._optimiser.state_dict()["state"].items()}
         sections["progress"] = {"losses": torch.tensor(self.losses, dtype=torch.float64)}
@@ -48,7 +50,8 @@ class Checkpoint:
             for name, value in own.items()
         }
         draft = self._path.with_suffix(".partial")
-        save_file(tensors, draft)
+        draft.parent.mkdir(exist_ok=True)
+        draft.write_bytes(save(tensors))
         draft.replace(self._path)
 
     def _restore(self, tensors: dict[str, Tensor]) -> None:

@@ -3,6 +3,7 @@
 import torch
 
 from decoder import Runtime, UserError
+from neural_features.team import local_rank
 
 
 def torch_device(runtime: Runtime) -> torch.device:
@@ -10,4 +11,10 @@ def torch_device(runtime: Runtime) -> torch.device:
     if runtime.device == "cuda" and not torch.cuda.is_available():
         raise UserError("no CUDA device is available; use --device cpu, or auto")
     torch.set_num_threads(runtime.threads)
-    return torch.device("cuda" if runtime.device != "cpu" and torch.cuda.is_available() else "cpu")
+    if runtime.device == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    if (rank := local_rank()) is not None:
+        if rank >= (count := torch.cuda.device_count()):
+            raise UserError(f"this machine has {count} CUDA devices; start a process for each")
+        torch.cuda.set_device(rank)
+    return torch.device("cuda")

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from decoder import Array, Ragged, Text
 from neural_features.contexts import with_end
-from neural_features.examples import Table, training_and_held_out
+from neural_features.examples import Table, mapped, training_and_held_out
 from neural_features.options import PredictorOptions
 from neural_features.orientation import Orientation
 from neural_features.sentences import Sentences
@@ -50,11 +50,13 @@ def train_predictor(
     )
     source, target = source_ids.encode(source_text), target_ids.encode(target_text)
 
+    def made(rows: Array) -> list[Array]:
+        return examples(source.take(rows), target.take(rows), links.take(rows))
+
     def table(rows: Array) -> Table:
-        sources, targets = source.take(rows), target.take(rows)
-        arrays = examples(sources, targets, links.take(rows))
+        arrays = mapped(made, rows, job)
         if by_sentence:
-            return Sentences(arrays, sources, with_end(targets), device)
+            return Sentences(arrays, source.take(rows), with_end(target.take(rows)), job, device)
         return Table(arrays, device)
 
     training, held_out = map(table, training_and_held_out(len(target)))

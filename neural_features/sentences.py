@@ -9,7 +9,8 @@ from torch import Tensor
 
 from decoder import Array, Ragged
 from neural_features.contexts import around, windows, with_end
-from neural_features.examples import Table
+from neural_features.examples import Table, mapped
+from smt import TrainingJob
 
 # Longer lines are cut, which bounds the memory of a step.
 _LONGEST = 512
@@ -28,19 +29,26 @@ class Sentences(Table):
     """A row for each word of `target`. A batch holds sentences of about one length."""
 
     def __init__(
-        self, arrays: Sequence[Array], source: Ragged, target: Ragged, device: torch.device
+        self,
+        arrays: Sequence[Array],
+        source: Ragged,
+        target: Ragged,
+        job: TrainingJob,
+        device: torch.device,
     ) -> None:
         super().__init__(arrays, device)
 
         def placed(array: Array) -> Tensor:
-            return torch.from_numpy(array).to(device)
+            return torch.from_numpy(array).to(self.home)
 
         positions = (target.positions % _LONGEST).astype(np.int32)
         starts = np.flatnonzero(positions == 0)
         self._positions, self._starts = placed(positions), placed(starts)
         self._lengths = placed(np.diff(starts, append=len(positions)))
         source, pair = with_end(source), target.rows[starts]
-        self._trigrams = placed(windows(source, around(1)))
+        every = np.arange(len(source))
+        (trigrams,) = mapped(lambda rows: [windows(source.take(rows), around(1))], every, job)
+        self._trigrams = placed(trigrams)
         self._source_starts = placed(source.offsets[pair])
         self._source_lengths = placed(source.lengths[pair])
 
@@ -64,4 +72,4 @@ class Sentences(Table):
         along = torch.arange(int(lengths.max()), device=rows.device).minimum(lengths - 1)
         source = self._trigrams[self._source_starts[chosen, None] + along]
         layout = Layout(first.cumsum(0) - 1, position, self._lengths[chosen], source)
-        return [*super().take(rows), layout]
+        return [*super().take(rows), Layout._make(own.to(self.device) for own in layout)]

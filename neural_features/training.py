@@ -14,8 +14,9 @@ from torch import Tensor, nn
 from decoder import Array, Runtime, UserError
 from neural_features.checkpoint import Checkpoint
 from neural_features.devices import torch_device
-from neural_features.examples import Examples, Table, training_and_held_out
+from neural_features.examples import Examples, Table, mapped, training_and_held_out
 from neural_features.options import TrainingOptions
+from neural_features.team import Team
 from smt import TrainingJob, progress
 
 logger = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ def train_network(
     """Minimise `network(*batch)`, a mean loss over the same rows of each array."""
     device = torch_device(job.runtime)
     training, held_out = (
-        Table([array[rows] for array in arrays], device)
+        Table(mapped(lambda some: [array[some] for array in arrays], rows, job), device)
         for rows in training_and_held_out(len(arrays[0]))
     )
     return fit(network, training, held_out, options, job, device)
@@ -73,12 +74,16 @@ def fit(
     different parameters and draw no random numbers, so that `map_losses` may use threads.
     """
     network.to(device)
-    losses, count, regime = losses or [network], len(examples), regime or Regime()
+    # Separate losses have no one module to wrap, so each process then trains by itself.
+    team = Team() if losses else Team.join(device)
+    count, regime = len(examples), regime or Regime()
     fitting_size = max(regime.smallest_batch, count // regime.steps_per_epoch)
-    batch_size = min(options.batch_size, fitting_size)
+    batch_size = math.ceil(min(options.batch_size, fitting_size) / team.size)
     epochs = options.epochs or _default_epochs(count)
     optimiser = (regime.optimiser or _adamw)(network, options.weight_decay)
     checkpoint = Checkpoint(job.checkpoints, network, optimiser, regime.averaged_epochs)
+    # Wrapping waits for all processes, so each has read the checkpoint before it can change.
+    trained, losses = losses or [team.averaging(network)], losses or [network]
     if checkpoint.losses:
         logger.info("Resuming after epoch %d", len(checkpoint.losses))
     mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -91,7 +96,7 @@ def fit(
     def held_out_loss() -> float:
         # Every epoch meets the same noise, if the examples have any.
         torch.manual_seed(job.runtime.seed)
-        return _mean_loss(network, losses, held_out, options.batch_size)
+        return team.agreed(_mean_loss(network, losses, held_out, options.batch_size), device)
 
     for epoch in range(len(checkpoint.losses), epochs):
         if checkpoint.epochs_since_best >= options.patience:
@@ -100,7 +105,7 @@ def fit(
         # Seeded by epoch, so that a resumed run draws what an unbroken one would.
         torch.manual_seed(job.runtime.seed * 100_003 + epoch)
         network.train()
-        batches = examples.batches(batch_size, shuffled=True)
+        batches = team.share(examples.batches(batch_size, shuffled=True))
         steps = len(batches)
         with progress(f"Epoch {epoch + 1} of {epochs}", steps) as advance:
             for step, rows in enumerate(batches):
@@ -108,13 +113,15 @@ def fit(
                 for group in optimiser.param_groups:
                     group["lr"] = options.learning_rate * min(done / _WARM_UP_SHARE, 1 - done)
                 optimiser.zero_grad()
-                list(map_losses(partial(backward, examples.take(rows)), losses))
+                list(map_losses(partial(backward, examples.take(rows)), trained))
                 optimiser.step()
                 advance(1)
         speed = count / (time.perf_counter() - started)
         if not math.isfinite(loss := held_out_loss()):
             raise UserError("training diverged; lower the learning rate")
         checkpoint.record(loss)
+        if not team.rank:
+            checkpoint.save()
         logger.info("Epoch %d: held-out loss %.3f, %s examples/s", epoch + 1, loss, f"{speed:,.0f}")
     best, weights = min(checkpoint.losses), checkpoint.best_weights
     if mean := checkpoint.mean_weights():

@@ -2,14 +2,15 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
+from itertools import chain, count
 from os import PathLike
 
 import numpy as np
 
 from decoder.errors import UserError
-from decoder.lines import StrPath, read_lines
+from decoder.lines import StrPath, read_lines, stream_lines
 from decoder.ragged import Array
 from decoder.vocabulary import Text
 from smt.links import Links
@@ -35,35 +36,49 @@ def read_parallel(paths: Sequence[StrPath], encoding: str = "utf-8") -> list[lis
     sides = [read_lines(path, encoding) for path in paths]
     shortest = min(map(len, sides))
     if any(line.strip() for lines in sides for line in lines[shortest:]) or not shortest:
-        counts = " and ".join(
-            f"{path} has {len(lines):,} lines" for path, lines in zip(paths, sides, strict=True)
-        )
-        remedy = "they must match line by line" if any(sides) else "give files that hold text"
-        raise UserError(f"{counts}; {remedy}")
+        raise _mismatch(paths, sides)
     return [lines[:shortest] for lines in sides]
 
 
-def read_pairs(source: StrPath, target: StrPath | None, encoding: str) -> list[list[str]]:
-    """The two sides of a corpus: from two files, or from one in fast_align's format."""
-    if target is not None:
-        return read_parallel([source, target], encoding)
-    pairs = [_SEPARATOR.split(line) for line in read_parallel([source], encoding)[0]]
-    for number, parts in enumerate(pairs, 1):
+def _mismatch(paths: Sequence[StrPath], sides: Sequence[Sized]) -> UserError:
+    counts = " and ".join(
+        f"{path} has {len(lines):,} lines" for path, lines in zip(paths, sides, strict=True)
+    )
+    remedy = "they must match line by line" if any(sides) else "give files that hold text"
+    return UserError(f"{counts}; {remedy}")
+
+
+def read_texts(source: StrPath, target: StrPath | None, encoding: str) -> tuple[Text, Text]:
+    """The two sides of a tokenised corpus: from two files, or from one in fast_align's format."""
+    if target is None:
+        return _read_joint(source, encoding)
+    sides = [Text.of(map(str.split, stream_lines(path, encoding))) for path in (source, target)]
+    shortest = min(map(len, sides))
+    if any(side.ids.lengths[shortest:].any() for side in sides) or not shortest:
+        raise _mismatch([source, target], sides)
+    return sides[0].between(0, shortest), sides[1].between(0, shortest)
+
+
+def _read_joint(path: StrPath, encoding: str) -> tuple[Text, Text]:
+    def sides(number: int, line: str) -> tuple[list[str], list[str]]:
+        parts = _SEPARATOR.split(line)
         if len(parts) > 2:
             raise UserError(
-                f"{source}, line {number}: more than one '|||', so the sides cannot be told "
+                f"{path}, line {number}: more than one '|||', so the sides cannot be told "
                 "apart; give them as two files"
             )
-        if len(parts) == 1 and parts[0].strip():
+        if len(parts) == 1 and line.strip():
             raise UserError(
-                f"{source}, line {number}: expected 'source ||| target', with spaces around the "
+                f"{path}, line {number}: expected 'source ||| target', with spaces around the "
                 "bars; or give the target text as a second file"
             )
-    return [[parts[side] for parts in pairs] for side in (0, -1)]
+        return parts[0].split(), parts[-1].split()
 
-
-def text_of(lines: Sequence[str]) -> Text:
-    return Text.of(map(str.split, lines))
+    both = Text.of(chain.from_iterable(map(sides, count(1), stream_lines(path, encoding))))
+    if not len(both):
+        raise _mismatch([path], [both])
+    source, target = (both.take(np.arange(side, len(both), 2)).compact() for side in (0, 1))
+    return source, target
 
 
 def unfit_pairs(source_lengths: Array, target_lengths: Array, max_words: int) -> dict[str, Array]:
@@ -81,7 +96,7 @@ def unfit_pairs(source_lengths: Array, target_lengths: Array, max_words: int) ->
 
 
 def describe_counts(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {reason}" for reason, count in counts.items()) or "it is empty"
+    return ", ".join(f"{n:,} {reason}" for reason, n in counts.items()) or "it is empty"
 
 
 def usable_pairs(source_lengths: Array, target_lengths: Array) -> Array:
@@ -99,14 +114,17 @@ def usable_pairs(source_lengths: Array, target_lengths: Array) -> Array:
 
 
 def read_usable(source: StrPath, target: StrPath, encoding: str) -> tuple[Text, Text]:
-    sources, targets = map(text_of, read_parallel([source, target], encoding))
-    kept = usable_pairs(sources.ids.lengths, targets.ids.lengths)
-    return sources.take(kept), targets.take(kept)
+    return only_usable(*read_texts(source, target, encoding))
+
+
+def only_usable(source: Text, target: Text) -> tuple[Text, Text]:
+    kept = usable_pairs(source.ids.lengths, target.ids.lengths)
+    return (source, target) if len(kept) == len(source) else (source.take(kept), target.take(kept))
 
 
 def read_monolingual(paths: Sequence[StrPath], encoding: str = "utf-8") -> Text:
     """The lines that are not blank."""
-    lines = (line for path in paths for line in read_lines(path, encoding))
+    lines = (line for path in paths for line in stream_lines(path, encoding))
     text = Text.of(filter(None, map(str.split, lines)))
     if not len(text):
         raise UserError(f"{', '.join(map(str, paths))}: no text; give a sentence on each line")
@@ -129,10 +147,11 @@ class AlignedCorpus:
         cls, source: StrPath, target: StrPath, links: StrPath, encoding: str = "utf-8"
     ) -> "AlignedCorpus":
         """The usable pairs of a tokenised corpus."""
-        sides = [text_of(lines) for lines in read_parallel([source, target], encoding)]
-        all_links = Links.read(links, sides[0], sides[1], encoding)
+        sides = read_texts(source, target, encoding)
+        corpus = cls(*sides, Links.read(links, *sides, encoding))
         kept = usable_pairs(sides[0].ids.lengths, sides[1].ids.lengths)
-        corpus = cls(sides[0], sides[1], all_links).take(kept)
+        if len(kept) < len(corpus.source):
+            corpus = corpus.take(kept)
         if not len(corpus.links.source.values):
             raise UserError(f"{links} holds no links; make them with 'smt align'")
         return corpus

@@ -8,6 +8,7 @@ from pathlib import Path
 from decoder.atomic import remove
 from decoder.fingerprint import fingerprint
 from decoder.runtime import Runtime
+from decoder.scratch import claimed
 from decoder.vocabulary import Text
 from smt.corpus import AlignedCorpus
 from smt.links import Links
@@ -35,23 +36,32 @@ def aligned_corpus(job: TrainingJob) -> AlignedCorpus:
 def checkpoints_beside(
     result: Path, data: TrainingData, *settings: object
 ) -> AbstractContextManager[Path]:
+    return checkpoints_for(result, *settings, *contents_of(data))
+
+
+def contents_of(data: TrainingData) -> list[object]:
     source, target, links = data
     texts = [text for text in (source, target) if text is not None]
     rows = [text.ids for text in texts] + ([links.source, links.target] if links else [])
     arrays = [array for ragged in rows for array in (ragged.values, ragged.offsets)]
-    return checkpoints_for(result, *settings, *(text.words for text in texts), *arrays)
+    return [*(text.words for text in texts), *arrays]
+
+
+def checkpoint_folder(result: Path, *inputs: object) -> Path:
+    return result.with_name(f".checkpoints-{result.name}") / fingerprint(*inputs)[:16]
 
 
 @contextmanager
-def checkpoints_for(result: Path, *inputs: object) -> Iterator[Path]:
+def checkpoints_for(result: Path, *inputs: object, owner: Path | None = None) -> Iterator[Path]:
     """A hidden folder beside `result`, for these inputs. It outlives only a run that fails."""
-    home = result.with_name(f".checkpoints-{result.name}")
-    own = home / fingerprint(*inputs)[:16]
-    own.mkdir(parents=True, exist_ok=True)
-    try:
-        yield own
-    except BaseException:
-        if not any(path.is_file() for path in home.rglob("*")):
-            remove(home)
-        raise
-    remove(home)
+    own = checkpoint_folder(result, *inputs)
+    home = own.parent
+    with claimed(home, shown=owner or result):
+        own.mkdir(parents=True, exist_ok=True)
+        try:
+            yield own
+        except BaseException:
+            if not any(path.is_file() for path in home.rglob("*")):
+                remove(home)
+            raise
+        remove(home)

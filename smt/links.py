@@ -1,17 +1,20 @@
 """Word links, and their text form: `i-j`, from 0, source first."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
 
 from decoder.errors import UserError
-from decoder.lines import StrPath, read_lines
+from decoder.lines import StrPath, stream_lines
 from decoder.ragged import Array, Ragged, offsets_of
 from decoder.vocabulary import Text
 
 _LINE = re.compile(r"\s*(?:[0-9]{1,9}-[0-9]{1,9}(?:\s+|$))*+")
+_LINES_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,33 +42,53 @@ class Links:
     @classmethod
     def read(cls, path: StrPath, source: Text, target: Text, encoding: str = "utf-8") -> Self:
         """Read and check the links of a corpus. They come back sorted, each once."""
-        lines = read_lines(path, encoding)
-        while len(lines) > len(source) and not lines[-1].strip():
-            lines.pop()
-        if len(lines) != len(source):
+        lines, parts, fault = stream_lines(path, encoding), [], None
+        pairs, count = len(source), 0
+        while block := list(islice(lines, min(_LINES_AT_ONCE, pairs - count))):
+            f, e = (text.ids.between(count, count + len(block)) for text in (source, target))
+            try:
+                parts.append(cls._parse(block, f, e, f"{path}, line", count + 1))
+            except UserError as error:  # It is the lesser news if the lines are too few or many.
+                fault = fault or error
+            count += len(block)
+        count = max((at for at, line in enumerate(lines, count + 1) if line.strip()), default=count)
+        if count != pairs:
             raise UserError(
-                f"{path} has {len(lines):,} lines and the corpus has {len(source):,}; "
+                f"{path} has {count:,} lines and the corpus has {pairs:,}; "
                 "give the links that were made for this corpus"
             )
-        for number, line in enumerate(lines, 1):
+        if fault:
+            raise fault
+        return cls.joined(parts)
+
+    @classmethod
+    def _parse(
+        cls, lines: list[str], source: Ragged, target: Ragged, place: str, first: int
+    ) -> Self:
+        for number, line in enumerate(lines, first):
             if not _LINE.fullmatch(line):
-                raise UserError(f"{path}, line {number}: expected links such as '0-0 1-2'")
+                raise UserError(f"{place} {number}: expected links such as '0-0 1-2'")
         numbers = " ".join(" ".join(line.replace("-", " ").split()) for line in lines).strip()
         ends = np.fromstring(numbers, np.int32, sep=" ").reshape(-1, 2)
         pair = np.repeat(np.arange(len(lines)), [line.count("-") for line in lines])
-        source_lengths, target_lengths = source.ids.lengths, target.ids.lengths
-        outside = (ends[:, 0] >= source_lengths[pair]) | (ends[:, 1] >= target_lengths[pair])
+        outside = (ends[:, 0] >= source.lengths[pair]) | (ends[:, 1] >= target.lengths[pair])
         if outside.any():
             (i, j), at = ends[outside.argmax()], pair[outside.argmax()]
             raise UserError(
-                f"{path}, line {at + 1}: the link {i}-{j} points outside a pair of "
-                f"{source_lengths[at]} and {target_lengths[at]} words; links count from 0, "
+                f"{place} {first + at}: the link {i}-{j} points outside a pair of "
+                f"{source.lengths[at]} and {target.lengths[at]} words; links count from 0, "
                 "source first"
             )
-        keys = (source.ids.offsets[pair] + ends[:, 0]) << 30 | ends[:, 1]
+        keys = (source.offsets[pair] + ends[:, 0]) << 30 | ends[:, 1]
         _, kept = np.unique(keys, return_index=True)
         offsets = offsets_of(np.bincount(pair[kept], minlength=len(lines)))
         return cls(Ragged(ends[kept, 0], offsets), Ragged(ends[kept, 1], offsets))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Links"]) -> Self:
+        source = Ragged.joined(*(part.source for part in parts))
+        target = np.concatenate([part.target.values for part in parts])
+        return cls(source, source.with_values(target))
 
     def tokens(self, source: Text, target: Text) -> tuple[Array, Array]:
         """Each link's two ends as indices into the values of the two texts."""

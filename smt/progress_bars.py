@@ -1,8 +1,11 @@
 """Progress bars on standard error, drawn only on a terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -18,3 +21,10 @@ def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
         task = bars.add_task(escape(description), total=total)
         yield lambda amount: bars.advance(task, amount)
+
+
+def tracked(description: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+    with progress(description, total) as advance:
+        for item in items:
+            yield item
+            advance(1)

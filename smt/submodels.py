@@ -1,7 +1,6 @@
 """Portable sub-models, and joining them to a model."""
 
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from decoder.ngram import NgramModel
 from decoder.phrase_table import PhraseTable
 from decoder.plugins import load_plugin
 from decoder.runtime import Device, Runtime, thread_count
+from decoder.scratch import scratch_folder
 from decoder.settings import Settings, read_versioned
 from decoder.stored_scores import save_scores, score_table
 from smt.progress_bars import progress
@@ -56,15 +56,16 @@ def add(
     elif path.is_dir():
         join(opened, path, name, mode, Runtime(thread_count(threads), device))
     else:
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=opened.folder) as scratch:
-            store_lm(path, Path(scratch), encoding)
-            join(opened, Path(scratch), name, mode)
+        with scratch_folder(opened.folder) as scratch:
+            store_lm(path, scratch, encoding)
+            join(opened, scratch, name, mode)
 
 
 def store_lm(path: Path, folder: Path, encoding: str = "utf-8") -> None:
     """Make `folder` a sub-model that holds an ARPA file or a KenLM binary."""
     if not is_kenlm_binary(path):
-        return store_ngrams(NgramModel.from_arpa(path, encoding), folder)
+        NgramModel.from_arpa(path, encoding).save(folder)
+        return describe_ngrams(folder)
     load_kenlm(path)
     shutil.copyfile(path, folder / BINARY_FILE)
     return SubModel(type="kenlm", name=LM_NAME, weights=[_LM_WEIGHT]).save(
@@ -72,8 +73,8 @@ def store_lm(path: Path, folder: Path, encoding: str = "utf-8") -> None:
     )
 
 
-def store_ngrams(lm: NgramModel, folder: Path) -> None:
-    lm.save(folder)
+def describe_ngrams(folder: Path) -> None:
+    """Make a sub-model of the folder of a compiled LM."""
     SubModel(type=NGRAM_TYPE, name=LM_NAME, weights=[_LM_WEIGHT]).save(folder / DESCRIPTION_FILE)
 
 
@@ -105,6 +106,6 @@ def join(
     table = PhraseTable.open(model.table_folder)
     with progress("Scoring the phrase table", len(table)) as advance:
         scores = score_table(feature, table, advance)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=model.folder) as scratch:
-        save_scores(Path(scratch), scores, table)
-        return model.add_feature(name, entry, folder, Path(scratch))
+    with scratch_folder(model.folder) as scratch:
+        save_scores(scratch, scores, table)
+        return model.add_feature(name, entry, folder, scratch)

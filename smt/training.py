@@ -1,6 +1,5 @@
 """Training sub-models through the plugins of the entry-point group `hybrid_smt.trainers`."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
@@ -11,10 +10,12 @@ from decoder.errors import UserError
 from decoder.lines import StrPath
 from decoder.model import Model
 from decoder.plugins import load_plugin
-from decoder.runtime import Device, Runtime, thread_count
+from decoder.runtime import Device, Runtime, is_follower, thread_count
+from decoder.scratch import scratch_folder
 from decoder.settings import Settings
 from smt.corpus import AlignedCorpus, as_paths, read_monolingual, read_usable
-from smt.jobs import TrainingData, TrainingJob, checkpoints_beside
+from smt.jobs import TrainingData, TrainingJob, checkpoint_folder, checkpoints_for, contents_of
+from smt.sharding.resources import with_resources
 from smt.submodels import DESCRIPTION_FILE, SubModel, join
 
 
@@ -42,11 +43,11 @@ def train(
     threads: int | None = None,
     device: Device = "auto",
     seed: int = 1,
+    temp_dir: StrPath | None = None,
 ) -> None:
     """Train on tokenised text; write the sub-model to `output`, add it to `model`, or both."""
     trainer: Trainer = load_plugin("trainer", kind)()
     chosen = trainer.Options.parse(options or {})
-    runtime = Runtime(thread_count(threads), device, seed)
     SubModel.parse({"type": kind, "weights": [0], "name": name, "mode": mode})
     receiver = check_destinations(output, model)
     if output:
@@ -54,11 +55,15 @@ def train(
     data = _read(kind, trainer.needs, source, as_paths(target or []), links, encoding)
 
     home = Path(output).resolve() if output else Path(str(model), name or kind)
-    with (
-        checkpoints_beside(home, data, kind, chosen.model_dump(mode="json"), seed) as checkpoints,
-        tempfile.TemporaryDirectory() as scratch,
-    ):
-        folder = Path(output or Path(scratch, kind))
+    runtime = with_resources(Runtime(thread_count(threads), device, seed), home, temp_dir=temp_dir)
+    inputs = kind, chosen.model_dump(mode="json"), seed, *contents_of(data)
+    if is_follower():
+        with scratch_folder(runtime.temp_dir) as unused:
+            checkpoints = checkpoint_folder(home, *inputs)
+            trainer.train(TrainingJob(*data, unused, checkpoints, runtime), chosen)
+        return
+    with checkpoints_for(home, *inputs) as checkpoints, scratch_folder(runtime.temp_dir) as scratch:
+        folder = Path(output or scratch / kind)
         with writing_folder(folder, DESCRIPTION_FILE) as draft:
             job = TrainingJob(*data, draft, checkpoints, runtime)
             made, losses = trainer.train(job, chosen), [round(loss, 4) for loss in job.losses]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from decoder.search import Decoder
 from smt.explanation import Explanation, explanation_of
 from smt.glossary import Glossary
 from smt.lone_network import LoneNetwork
+from smt.sharding.replicas import Replicas
 from smt.source_lines import LineReader, SourceLine
 from smt.submodels import DESCRIPTION_FILE
 
@@ -31,7 +33,8 @@ class Translator:
 
     Arguments left at None take their value from `model.yaml`. `glossary` is a file in `encoding`,
     or rows of source, target and perhaps "force" or "offer". `model` may also be the folder of a
-    `seq2seq` network, which then translates tokenised text alone.
+    `seq2seq` network, which then translates tokenised text alone. With `cluster`, the workers of
+    that Dask scheduler run `translate` and `nbest`.
     """
 
     def __init__(
@@ -44,6 +47,7 @@ class Translator:
         distortion_limit: int | None = None,
         threads: int | None = None,
         device: Device = "auto",
+        cluster: str | None = None,
     ) -> None:
         self._search: Decoder | LoneNetwork
         if Path(model, DESCRIPTION_FILE).is_file():
@@ -61,6 +65,16 @@ class Translator:
             self._glossary = Glossary.read(glossary, self.languages, encoding)
         else:
             self._glossary = Glossary.of(glossary)
+        folder = Path(model).resolve()
+        copy = partial(
+            Translator,
+            folder,
+            beam=beam,
+            distortion_limit=distortion_limit,
+            threads=1,
+            device=device,
+        )
+        self.replicas = Replicas(copy, folder, cluster)
 
     def translate(self, lines: Iterable[str]) -> list[str]:
         """A translation for each line."""
@@ -68,7 +82,9 @@ class Translator:
 
     def nbest(self, lines: Iterable[str], count: int) -> list[list[Translation]]:
         """For each line, up to `count` distinct translations, best first, with their scores."""
-        return list(self._lists(self.read(lines), count))
+        return list(
+            self.replicas.map(partial(Translator._lists, count=count), self, self.read(lines))
+        )
 
     def explain(self, line: str, runners_up: int = 4) -> Explanation:
         """Why the line is translated as it is."""
@@ -104,6 +120,9 @@ class Translator:
         return read
 
     def translate_read(self, lines: Sequence[SourceLine]) -> list[str]:
+        return list(self.replicas.map(Translator._texts, self, lines))
+
+    def _texts(self, lines: Sequence[SourceLine]) -> list[str]:
         if any(line.spellings for line in lines):
             return [found.text for (found,) in self._lists(lines, 1)]
         batches = self._search.batches(line.sentence for line in lines)

@@ -131,6 +131,16 @@ class TranslationCache {
     return rest * system_.lm_weight(lm);
   }
 
+  float fixed_score(int64_t entry) const {
+    const PhraseTable& table = system_.table;
+    float fixed = penalties(table.targets[entry].size);
+    for (size_t score = 0; score < table.score_count; ++score)
+      fixed += system_.weights[score] * table.scores[entry * table.score_count + score];
+    system_.for_each_stored_score(
+        entry, [&](size_t column, float score) { fixed += system_.weights[column] * score; });
+    return fixed;
+  }
+
   Translation score_entry(int64_t entry, std::vector<LmWord>& lm_words) {
     const PhraseTable& table = system_.table;
     const auto target = table.targets[entry];
@@ -139,12 +149,7 @@ class TranslationCache {
     translation.length = target.size;
     if (!system_.reserved.empty())
       for (int32_t word : target) translation.reserved += system_.reserved[word];
-    translation.fixed = penalties(target.size);
-    for (size_t score = 0; score < table.score_count; ++score)
-      translation.fixed += system_.weights[score] * table.scores[entry * table.score_count + score];
-    system_.for_each_stored_score(entry, [&](size_t column, float score) {
-      translation.fixed += system_.weights[column] * score;
-    });
+    translation.fixed = fixed_score(entry);
     translation.isolated = translation.fixed;
     for (size_t lm = 0; lm < system_.lms.size(); ++lm) {
       const size_t first = lm_words.size();
@@ -191,16 +196,26 @@ class TranslationCache {
     return made;
   }
 
+  // LMs can only lower a score, so they are not asked about entries that lose without them.
   void keep_best(std::vector<int64_t>& entries, size_t limit) {
-    std::vector<std::pair<float, int64_t>> costs;
+    bool lms_cost = true;
+    for (size_t lm = 0; lm < system_.lms.size(); ++lm) lms_cost &= system_.lm_weight(lm) >= 0;
+    std::vector<std::pair<float, int64_t>> by_fixed, best;  // Costs; `best` is a heap.
+    for (int64_t entry : entries) by_fixed.emplace_back(-fixed_score(entry), entry);
+    std::nth_element(by_fixed.begin(), by_fixed.begin() + limit, by_fixed.end());
     std::vector<LmWord> scratch;
-    for (int64_t entry : entries) {
+    for (const auto& [fixed_cost, entry] : by_fixed) {
+      if (lms_cost && best.size() == limit && fixed_cost > best.front().first) continue;
       scratch.clear();
-      costs.emplace_back(-score_entry(entry, scratch).isolated, entry);
+      best.emplace_back(-score_entry(entry, scratch).isolated, entry);
+      std::push_heap(best.begin(), best.end());
+      if (best.size() <= limit) continue;
+      std::pop_heap(best.begin(), best.end());
+      best.pop_back();
     }
-    std::partial_sort(costs.begin(), costs.begin() + limit, costs.end());
+    std::sort_heap(best.begin(), best.end());
     entries.resize(limit);
-    for (size_t at = 0; at < limit; ++at) entries[at] = costs[at].second;
+    for (size_t at = 0; at < limit; ++at) entries[at] = best[at].second;
   }
 
   const System& system_;

@@ -75,7 +75,6 @@ def train_word_vectors(
 def pretrained(corpus: Corpus, width: int) -> tuple[Tensor, Tensor]:
     """Where the word vectors of another network start."""
     job = replace(corpus.job, checkpoints=corpus.job.checkpoints / "word-vectors", losses=[])
-    job.checkpoints.mkdir(exist_ok=True)
     words = len(corpus.source.values) + len(corpus.target.values)
     epochs = min(math.ceil(_PRETRAINING_WORDS / words), _MOST_PRETRAINING_EPOCHS)
     options = _PRETRAINING.changed(epochs=epochs)

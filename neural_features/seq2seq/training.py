@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import torch
 
-from decoder import Array, UserError
+from decoder import Array, Ragged, UserError
 from neural_features.contexts import with_end
-from neural_features.examples import training_and_held_out
+from neural_features.examples import mapped, training_and_held_out
 from neural_features.muon import Muon
 from neural_features.orientation import Orientation
 from neural_features.seq2seq import stored
@@ -35,7 +35,7 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
     source, target = (with_end(subwords.encode(text)) for text in texts)
     usable = _short_enough(np.maximum(source.lengths, target.lengths) - 1)
     training, held_out = (
-        Pairs(source.take(usable[rows]), target.take(usable[rows]), device)
+        Pairs(_on_disk(source, usable[rows], job), _on_disk(target, usable[rows], job), device)
         for rows in training_and_held_out(len(usable))
     )
     network = Network(subwords, options)
@@ -53,6 +53,11 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
     logger.info("Held-out perplexity of seq2seq%s: %.2f", orientation.suffix, perplexity)
     stored.save(job.folder, network, subwords)
     return perplexity
+
+
+def _on_disk(text: Ragged, rows: Array, job: TrainingJob) -> Ragged:
+    (values,) = mapped(lambda some: [text.take(some).values], rows, job)
+    return Ragged(values, np.append(0, text.lengths[rows].cumsum()))
 
 
 def _short_enough(lengths: Array) -> Array:

@@ -14,6 +14,7 @@ from scripts.bench import (
     pruning,
     quality,
     raw_text,
+    scale,
     search_speed,
     serving,
     training,
@@ -24,6 +25,7 @@ from scripts.corpora import LANGUAGES, Corpus
 _PARTS = {
     "decoding": ["multi30k", "europarl"],
     "training": list(LANGUAGES),
+    "scale": ["8G"],
     "reordering": list(LANGUAGES),
     "alignment": list(alignment.METHODS),
     "lookups": ["multi30k", "europarl"],
@@ -86,6 +88,8 @@ def main() -> None:
                 corpus, work / f"moses-{name}", threads, moses, fast_align
             )
         _show(f"Training {name}", training.table(outcomes))
+    for memory in arguments.scale:
+        _show("Scale", scale.table(work / "scale", threads, memory))
     if arguments.reordering:
         _show("Reordering", quality.reordering_table(arguments.reordering, work / "reordering"))
     if arguments.alignment:

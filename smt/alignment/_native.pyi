@@ -7,10 +7,15 @@ Rows: TypeAlias = tuple[Array, Array]
 
 LONGEST_SENTENCE: int
 JUMP_REACH: int
+COUNT_UNIT: float
 
-def cooccurrences(source: Ragged, target: Ragged, source_words: int, target_words: int) -> Rows: ...
+class Cooccurrences:
+    def __init__(self, source: Ragged, target: Ragged) -> None: ...
+    def partners(self, begin: int, end: int) -> Rows: ...
+    def among(self, source: Array, target: Array) -> Array: ...
+
 def expect(
-    parameters: Parameters, source: Ragged, target: Ragged, agree: bool, threads: int
+    parameters: Parameters, source: Ragged, target: Ragged, agree: bool
 ) -> list[tuple[Array, Array, Array, Array]]: ...
 def predict(
     parameters: Parameters, source: Ragged, target: Ragged, threads: int

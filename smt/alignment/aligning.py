@@ -1,21 +1,28 @@
 """Aligning the files of a corpus."""
 
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from decoder.atomic import check_writable, is_stream, write_lines
+from decoder.atomic import append_lines, check_writable, is_stream, writing
 from decoder.errors import UserError
 from decoder.lines import StrPath
 from decoder.runtime import Device, Runtime, thread_count
+from decoder.scratch import scratch_folder
+from decoder.vocabulary import Text
 from smt.alignment.alignments import Alignments
-from smt.alignment.dictionary import write_dictionary
+from smt.alignment.dictionary import dictionary_of, write_dictionary
 from smt.alignment.fast_align import FastAlignOptions
 from smt.alignment.program import find_program, run_fast_align
 from smt.alignment.symmetrise import Symmetrisation
-from smt.alignment.word_aligner import AlignerSettings, WordAligner, train_aligner
-from smt.corpus import read_pairs, text_of
+from smt.alignment.word_aligner import AlignerSettings, WordAligner, blank_unfit, train_aligner
+from smt.corpus import read_texts
+from smt.links import Links
+from smt.sharding.disk_arrays import even_runs
+from smt.sharding.resources import Size, with_resources
+
+_TOKENS_AT_ONCE = 500_000
 
 
 def align(
@@ -37,6 +44,9 @@ def align(
     threads: int | None = None,
     device: Device = "auto",
     seed: int = 1,
+    memory: Size | None = None,
+    temp_dir: StrPath | None = None,
+    cluster: str | None = None,
 ) -> None:
     """Write a line of links for each pair of tokenised lines.
 
@@ -52,6 +62,7 @@ def align(
         method=method, symmetrisation=symmetrisation, threshold=threshold, options=options
     )
     runtime = Runtime(thread_count(threads), device, seed)
+    runtime = with_resources(runtime, output, memory, temp_dir, cluster)
 
     def opened(folder: StrPath) -> WordAligner:
         return WordAligner(
@@ -64,26 +75,56 @@ def align(
         )
 
     aligner = opened(model) if model else None
-    sources, targets = map(text_of, read_pairs(source, target, encoding))
-    if aligner:
-        found = aligner.align(sources, targets)
-    elif fast_align_bin:
-        program, chosen = find_program(fast_align_bin), FastAlignOptions.parse(settings.options)
-        predictions = run_fast_align(program, sources, targets, chosen, runtime.threads)
-        merging = symmetrisation or "grow-diag-final-and"
-        found = Alignments(sources, targets, predictions, merging, settings.threshold)
-    else:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(save_model or Path(scratch, "aligner")).resolve()
-            beside = folder if save_model or is_stream(output) else Path(output).resolve()
-            train_aligner(sources, targets, settings, folder, beside, runtime)
-            found = opened(folder).align(sources, targets)
-
-    write_lines(output, found.links.lines())
-    if confidence:
-        rows = found.links.source.with_values(found.confidence).tolist()
-        write_lines(confidence, (" ".join(f"{value:.2f}" for value in row) for row in rows))
-    if scores:
-        write_lines(scores, (f"{score:.3f}" for score in found.scores.tolist()))
+    sources, targets = read_texts(source, target, encoding)
+    with ExitStack() as stack:
+        if fast_align_bin:
+            program, chosen = find_program(fast_align_bin), FastAlignOptions.parse(settings.options)
+            predictions = run_fast_align(program, sources, targets, chosen, runtime)
+            merging = symmetrisation or "grow-diag-final-and"
+            found = iter([Alignments(sources, targets, predictions, merging, settings.threshold)])
+        else:
+            if not aligner:
+                scratch = stack.enter_context(scratch_folder(runtime.temp_dir))
+                folder = Path(save_model or scratch / "aligner").resolve()
+                beside = folder if save_model or is_stream(output) else Path(output).resolve()
+                train_aligner(sources, targets, settings, folder, beside, runtime)
+                aligner = opened(folder)
+            found = _in_runs(aligner, *blank_unfit(sources, targets))
+        links = _write(found, output, confidence, scores, keep=bool(dictionary))
     if dictionary:
-        write_dictionary(dictionary, found.dictionary())
+        write_dictionary(dictionary, dictionary_of(sources, targets, Links.joined(links)))
+
+
+def _in_runs(aligner: WordAligner, source: Text, target: Text) -> Iterator[Alignments]:
+    sizes = source.ids.lengths + target.ids.lengths
+    for run in even_runs(sizes, sizes.sum() // _TOKENS_AT_ONCE + 1):
+        yield aligner.align(source.between(*run), target.between(*run))
+
+
+def _write(
+    runs: Iterable[Alignments],
+    output: StrPath,
+    confidence: StrPath | None,
+    scores: StrPath | None,
+    *,
+    keep: bool,
+) -> list[Links]:
+    """With `keep`, returns the links of each run."""
+
+    def confidences(found: Alignments) -> Iterator[str]:
+        rows = found.links.source.with_values(found.confidence).tolist()
+        return (" ".join(f"{value:.2f}" for value in row) for row in rows)
+
+    outputs: list[tuple[StrPath | None, Callable[[Alignments], Iterable[str]]]] = [
+        (output, lambda found: found.links.lines()),
+        (confidence, confidences),
+        (scores, lambda found: (f"{score:.3f}" for score in found.scores.tolist())),
+    ]
+    kept = []
+    with ExitStack() as stack:
+        streams = [(stack.enter_context(writing(path)), lines) for path, lines in outputs if path]
+        for found in runs:
+            for stream, lines in streams:
+                append_lines(stream, lines(found))
+            kept += [found.links] * keep
+    return kept

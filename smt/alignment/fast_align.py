@@ -5,6 +5,8 @@ proportional to exp(-tension * |i/I - j/J|). Translation probabilities have a sp
 prior and are estimated by variational Bayes.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -15,10 +17,12 @@ from decoder.ragged import Array
 from decoder.runtime import Runtime
 from decoder.settings import Settings
 from decoder.vocabulary import Text
-from smt.alignment.parameters import Counts, Direction, Parameters
+from smt.alignment.estimation import HELD_BYTES, Counts, Estimation
+from smt.alignment.parameters import Direction, Parameters, WordPairs
 from smt.alignment.protocol import Predictions
 from smt.jobs import TrainingJob
 from smt.progress_bars import progress
+from smt.sharding.workers import workers_for
 
 _DIRICHLET = 0.01
 _TENSION_RANGE = (0.1, 14.0)
@@ -44,14 +48,25 @@ def _updated_tension(direction: Direction, counts: Counts) -> float:
     return float(np.clip(direction.tension * ratio, *_TENSION_RANGE))
 
 
-def _maximise(direction: Direction, counts: Counts, given: Array, partners: Array) -> Direction:
-    totals = np.bincount(given, counts.pairs, len(partners)) + _DIRICHLET * np.maximum(partners, 1)
-    inverse_totals = (1 / exp_digamma(totals)).clip(max=1e30).astype(np.float32)
+def _maximise_pairs(em: Estimation, partners: tuple[Array, Array]) -> None:
+    inverse_totals = [
+        (1 / exp_digamma(total + _DIRICHLET * np.maximum(own, 1))).clip(max=1e30).astype("f4")
+        for total, own in zip(em.totals(lambda block: block[2:]), partners, strict=True)
+    ]
+
+    def emissions(block: WordPairs) -> Iterator[Array]:
+        for given, counts, inverse in zip(block[:2], block[2:], inverse_totals, strict=True):
+            yield exp_digamma(counts + np.float32(_DIRICHLET)) * inverse[given]
+
+    em.maximise(emissions, floor=1e-11)
+
+
+def _maximised(direction: Direction, counts: Counts) -> Direction:
     nulls = counts.nulls + _DIRICHLET
-    return Direction(
-        exp_digamma(counts.pairs + np.float32(_DIRICHLET)) * inverse_totals[given],
-        (exp_digamma(nulls) / exp_digamma(nulls.sum())).astype(np.float32),
-        _updated_tension(direction, counts),
+    return replace(
+        direction,
+        null_emission=(exp_digamma(nulls) / exp_digamma(nulls.sum())).astype(np.float32),
+        tension=_updated_tension(direction, counts),
     )
 
 
@@ -62,22 +77,18 @@ class FastAlign:
 
     def train(self, job: TrainingJob, options: FastAlignOptions) -> None:
         assert job.source is not None
-        source, target, runtime = job.source, job.target, job.runtime
-        model = Parameters.uniform(source, target, options.null_probability)
-        source_partners = np.bincount(model.source, minlength=len(source.words))
-        target_partners = np.bincount(model.target, minlength=len(target.words))
-        with progress("Aligning", options.iterations) as advance:
-            for _ in range(options.iterations):
-                forward, reverse = model.expect(
-                    source, target, agree=False, threads=runtime.threads
-                )
-                model = model.updated(
-                    _maximise(model.forward, forward, model.source, source_partners),
-                    _maximise(model.reverse, reverse, model.target, target_partners),
-                    floor=1e-11,
-                )
+        source, target, rounds = job.source, job.target, options.iterations
+        held = HELD_BYTES * (len(source.ids.values) + len(target.ids.values))
+        with workers_for(job.runtime, held) as workers, progress("Aligning", rounds) as advance:
+            each_alone = np.arange(len(source.words))
+            em = Estimation(source, target, each_alone, options.null_probability, workers)
+            partners = em.totals(lambda ones: ones[2:])
+            for _ in range(rounds):
+                counts = em.expect(agree=False)
+                _maximise_pairs(em, partners)
+                em.set_directions(*map(_maximised, em.directions, counts))
                 advance(1)
-        model.save(job.folder)
+            em.save(job.folder)
 
     def align(
         self, source: Text, target: Text, options: FastAlignOptions, folder: Path, runtime: Runtime

@@ -8,6 +8,7 @@ words that start alike, and backs rare words off to their prefix.
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
@@ -20,10 +21,12 @@ from decoder.runtime import Runtime
 from decoder.settings import Settings
 from decoder.vocabulary import Text
 from smt.alignment import _native
-from smt.alignment.parameters import Counts, Direction, Parameters
+from smt.alignment.estimation import HELD_BYTES, Counts, Estimation
+from smt.alignment.parameters import Direction, Parameters, WordPairs
 from smt.alignment.protocol import Predictions
 from smt.jobs import TrainingJob
 from smt.progress_bars import progress
+from smt.sharding.workers import workers_for
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _DISTANCES = np.arange(-_native.JUMP_REACH, _native.JUMP_REACH + 1)
@@ -62,13 +65,12 @@ class _Side:
     """The words of one language, in classes that share a prefix."""
 
     def __init__(self, text: Text, classes: Array) -> None:
-        self.size, self.classes = len(text.words), classes
-        frequency = np.bincount(text.ids.values, minlength=self.size) + 1e-9
-        self.share_of_class = frequency / np.bincount(self.classes, frequency)[self.classes]
+        self.classes, frequency = classes, text.frequencies() + 1e-9
+        self.share_of_class = (frequency / np.bincount(classes, frequency)[classes]).astype("f4")
         self.unigram = frequency / frequency.sum()
 
 
-def _sides(source: Text, target: Text, prefix: int) -> tuple[_Side, _Side]:
+def _classes(source: Text, target: Text, prefix: int) -> tuple[Array, Array]:
     """Both languages share one numbering of classes, so that cognates have the same class."""
 
     def start(word: str) -> str:
@@ -77,18 +79,14 @@ def _sides(source: Text, target: Text, prefix: int) -> tuple[_Side, _Side]:
     classes = Text.of(
         list(map(start, t.words)) if prefix else t.words for t in (source, target)
     ).ids
-    return _Side(source, classes[0]), _Side(target, classes[1])
+    return classes[0], classes[1]
 
 
-def _emission(
-    counts: Array, given: Array, own: _Side, generated_share: Array, class_counts: Array
-) -> Array:
-    """t(e|f) = (c(f, e) + k p(class e | class f) p(e | class e)) / (c(f) + k)."""
-    k, totals = _BACKOFF_COUNT, np.bincount(given, counts, own.size)
-    class_totals = np.bincount(own.classes, totals)[own.classes] + 1
-    backoff = class_counts * generated_share * (k / class_totals).astype(np.float32)[given]
-    emission: Array = (counts + backoff) * (1 / (totals + k)).astype(np.float32)[given]
-    return emission
+def _by_class(text: Text, classes: Array) -> tuple[Text, Array]:
+    order = np.argsort(classes, kind="stable")
+    words = [text.words[at] for at in order]
+    ids = text.renumbered({word: at for at, word in enumerate(words)}, -1)
+    return Text(words, ids), classes[order]
 
 
 def _updated_jumps(jumps: Array, counts: Counts) -> Array:
@@ -101,32 +99,42 @@ def _updated_jumps(jumps: Array, counts: Counts) -> Array:
     return result
 
 
-def _maximise(
-    model: Parameters, counts: list[Counts], source: _Side, target: _Side, options: HmmOptions
-) -> Parameters:
-    source_classes, target_classes = source.classes[model.source], target.classes[model.target]
-    class_pair = _native.number_keys(source_classes.astype(np.int64) << 32 | target_classes)
-    bonus = np.float32(options.cognates) * (source_classes == target_classes)
-    directions = []
-    for direction, own, given, generated, given_side, generated_side in (
-        (model.forward, counts[0], model.source, model.target, source, target),
-        (model.reverse, counts[1], model.target, model.source, target, source),
-    ):
-        pairs = own.pairs + bonus
-        class_counts = np.bincount(class_pair, pairs).astype(np.float32)[class_pair]
-        share = generated_side.share_of_class.astype(np.float32)[generated]
-        # Half of NULL's distribution is the unigram one, or it would claim all of a few words.
-        nulls = own.nulls / (own.nulls.sum() + 1) + generated_side.unigram
-        sparse = np.maximum(pairs - options.sparsity, 0)
-        directions.append(
-            Direction(
-                _emission(sparse, given, given_side, share, class_counts),
-                (nulls / nulls.sum()).astype(np.float32),
-                direction.tension,
-                _updated_jumps(direction.jumps, own) if len(direction.jumps) else direction.jumps,
-            )
-        )
-    return model.updated(directions[0], directions[1], floor=_LEAST_PROBABILITY)
+def _maximise_pairs(em: Estimation, source: _Side, target: _Side, options: HmmOptions) -> None:
+    """t(e|f) = (c(f, e) + k p(class e | class f) p(e | class e)) / (c(f) + k)."""
+
+    def with_cognates(block: WordPairs) -> list[Array]:
+        alike = source.classes[block.source] == target.classes[block.target]
+        return [own + np.float32(options.cognates) * alike for own in block[2:]]
+
+    def sparse(counts: Array) -> Array:
+        result: Array = np.maximum(counts - options.sparsity, 0)
+        return result
+
+    k, sides = _BACKOFF_COUNT, (source, target)
+    totals = em.totals(lambda block: list(map(sparse, with_cognates(block))))
+    inverse_totals = [(1 / (own + k)).astype(np.float32) for own in totals]
+    class_weights = [
+        (k / (np.bincount(side.classes, own)[side.classes] + 1)).astype(np.float32)
+        for side, own in zip(sides, totals, strict=True)
+    ]
+
+    def emissions(block: WordPairs) -> Iterator[Array]:
+        keys = source.classes[block.source].astype(np.int64) << 32 | target.classes[block.target]
+        class_pair = _native.number_keys(keys)
+        for at, counts in enumerate(with_cognates(block)):
+            given, share = block[at], sides[1 - at].share_of_class[block[1 - at]]
+            class_counts = np.bincount(class_pair, counts).astype(np.float32)[class_pair]
+            backoff = class_counts * share * class_weights[at][given]
+            yield (sparse(counts) + backoff) * inverse_totals[at][given]
+
+    em.maximise(emissions, floor=_LEAST_PROBABILITY)
+
+
+def _maximised(direction: Direction, counts: Counts, generated: _Side) -> Direction:
+    # Half of NULL's distribution is the unigram one, or it would claim all of a few words.
+    nulls = counts.nulls / (counts.nulls.sum() + 1) + generated.unigram
+    jumps = _updated_jumps(direction.jumps, counts) if len(direction.jumps) else direction.jumps
+    return replace(direction, null_emission=(nulls / nulls.sum()).astype(np.float32), jumps=jumps)
 
 
 class Hmm:
@@ -137,22 +145,22 @@ class Hmm:
 
     def train(self, job: TrainingJob, options: HmmOptions) -> None:
         assert job.source is not None
-        source, target, runtime = job.source, job.target, job.runtime
-        model = Parameters.uniform(source, target, options.null_probability, options.tension)
-        sides = _sides(source, target, options.prefix)
-        rounds = options.warm_up + options.iterations
-        with progress("Aligning", rounds) as advance:
+        target, rounds = job.target, options.warm_up + options.iterations
+        classes, target_classes = _classes(job.source, target, options.prefix)
+        source, classes = _by_class(job.source, classes)
+        sides = _Side(source, classes), _Side(target, target_classes)
+        held = HELD_BYTES * (len(source.ids.values) + len(target.ids.values))
+        with workers_for(job.runtime, held) as workers, progress("Aligning", rounds) as advance:
+            em = Estimation(source, target, classes, options.null_probability, workers)
+            em.set_directions(*(replace(own, tension=options.tension) for own in em.directions))
             for number in range(rounds):
                 if number == options.warm_up:
-                    model = replace(
-                        model,
-                        forward=replace(model.forward, jumps=_FIRST_JUMPS),
-                        reverse=replace(model.reverse, jumps=_FIRST_JUMPS),
-                    )
-                counts = model.expect(source, target, agree=number > 0, threads=runtime.threads)
-                model = _maximise(model, counts, *sides, options)
+                    em.set_directions(*(replace(own, jumps=_FIRST_JUMPS) for own in em.directions))
+                counts = em.expect(agree=number > 0)
+                _maximise_pairs(em, *sides, options)
+                em.set_directions(*map(_maximised, em.directions, counts, sides[::-1]))
                 advance(1)
-        model.save(job.folder)
+            em.save(job.folder)
 
     def align(
         self, source: Text, target: Text, options: HmmOptions, folder: Path, runtime: Runtime

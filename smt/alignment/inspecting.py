@@ -8,7 +8,7 @@ from decoder.atomic import write_lines
 from decoder.errors import UserError
 from decoder.lines import StrPath, read_lines
 from smt.alignment.picture import Link, Picture
-from smt.corpus import read_pairs
+from smt.corpus import read_texts
 
 _LINK = re.compile(r"([0-9]{1,9})([-?p])([0-9]{1,9})")
 
@@ -72,11 +72,11 @@ def draw(
     """Draw one line's links: as SVG if the name of `output` ends in .svg, and else as text."""
     if Path(output).suffix.lower() in (".png", ".pdf", ".jpg", ".jpeg"):
         raise UserError(f"{output}: pictures are SVG or text; give a name that ends in .svg")
-    sides, link_lines = read_pairs(source, target, encoding), read_lines(links, encoding)
+    sides, link_lines = read_texts(source, target, encoding), read_lines(links, encoding)
     for path, lines in ((source, sides[0]), (links, link_lines)):
         if not 1 <= line <= len(lines):
             raise UserError(f"{path} has {len(lines):,} lines, so there is no line {line:,}")
-    words = [side[line - 1].split() for side in sides]
+    words = [side.between(line - 1, line).sentences()[0] for side in sides]
     found, expected = _parse(links, line, link_lines[line - 1]), None
     if gold:
         expected = dict(enumerate(_read_gold(gold, one_based, encoding), first_line)).get(line)

@@ -1,5 +1,6 @@
-"""The parameters that the diagonal model and the HMM share, with their E-step and prediction."""
+"""The parameters that the diagonal model and the HMM share, and prediction with them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -7,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from decoder.ragged import Array, Ragged
-from decoder.stored_arrays import StoredArrays, save_arrays
+from decoder.stored_arrays import StoredArrays, append_arrays, save_arrays
 from decoder.vocabulary import Text, Vocabulary
 from smt.alignment import _native
 from smt.alignment.protocol import Predictions
@@ -26,13 +27,13 @@ class Direction:
     jumps: Array = field(default_factory=lambda: np.empty(0, np.float32))  # Empty: no HMM.
 
 
-class Counts(NamedTuple):
-    """The expectations of one direction; `observed` and `expected` belong to the position model."""
+class WordPairs(NamedTuple):
+    """Sorted by source word, with a probability or a count for each direction."""
 
-    pairs: Array
-    nulls: Array
-    observed: Array
-    expected: Array
+    source: Array
+    target: Array
+    forward: Array
+    reverse: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,38 +46,17 @@ class Parameters:
     reverse: Direction
     null_probability: float
 
-    @classmethod
-    def uniform(
-        cls, source: Text, target: Text, null_probability: float, tension: float = 4.0
-    ) -> Self:
-        sizes = len(source.words), len(target.words)
-        partners = Ragged(*_native.cooccurrences(source.ids, target.ids, *sizes))
-        ones = np.ones(len(partners.values), np.float32)
-        return cls(
-            list(source.words),
-            list(target.words),
-            partners.rows.astype(np.int32),
-            partners.values,
-            Direction(ones, np.ones(sizes[1], np.float32), tension),
-            Direction(ones, np.ones(sizes[0], np.float32), tension),
-            null_probability,
-        )
+    @property
+    def pairs(self) -> WordPairs:
+        return WordPairs(self.source, self.target, self.forward.emission, self.reverse.emission)
 
-    def expect(self, source: Text, target: Text, *, agree: bool, threads: int) -> list[Counts]:
-        """The counts of both directions, over the text that the parameters were made for."""
-        return [
-            Counts(*own) for own in _native.expect(self, source.ids, target.ids, agree, threads)
-        ]
-
-    def updated(self, forward: Direction, reverse: Direction, floor: float) -> Self:
-        """With new directions, and without the pairs that are less likely than `floor` in both."""
-        kept = np.flatnonzero(np.maximum(forward.emission, reverse.emission) > floor)
+    def with_pairs(self, pairs: WordPairs) -> Self:
         return replace(
             self,
-            source=self.source[kept],
-            target=self.target[kept],
-            forward=replace(forward, emission=forward.emission[kept]),
-            reverse=replace(reverse, emission=reverse.emission[kept]),
+            source=pairs.source,
+            target=pairs.target,
+            forward=replace(self.forward, emission=pairs.forward),
+            reverse=replace(self.reverse, emission=pairs.reverse),
         )
 
     def predict(self, source: Text, target: Text, threads: int) -> Predictions:
@@ -84,8 +64,9 @@ class Parameters:
             text.renumbered({word: at for at, word in enumerate(words)}, -1)
             for text, words in ((source, self.source_words), (target, self.target_words))
         )
+        needed = self.with_pairs(pairs_in(sources, targets, [self.pairs])[0])
         forward, reverse, source_links, target_links, probabilities = _native.predict(
-            self, sources, targets, threads
+            needed, sources, targets, threads
         )
         return Predictions(
             targets.with_values(forward),
@@ -94,7 +75,7 @@ class Parameters:
             probabilities,
         )
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, more_pairs: Iterable[WordPairs] = ()) -> None:
         arrays = {
             "source_words": Vocabulary.of(self.source_words),
             "target_words": Vocabulary.of(self.target_words),
@@ -115,6 +96,9 @@ class Parameters:
             tensions=tensions,
             null_probability=self.null_probability,
         )
+        for pairs in more_pairs:
+            names = "source", "target", *(f"{direction}.emission" for direction in _DIRECTIONS)
+            append_arrays(folder, **dict(zip(names, pairs, strict=True)))
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -135,3 +119,14 @@ class Parameters:
             reverse,
             stored.details["null_probability"],
         )
+
+
+def pairs_in(source: Ragged, target: Ragged, runs: Iterable[WordPairs]) -> tuple[WordPairs, Array]:
+    """Those of the pairs that share a sentence pair of this text, and their places among all."""
+    met, parts, before = _native.Cooccurrences(source, target), [], 0
+    for run in runs:
+        found = met.among(run.source, run.target)
+        parts.append([found + before, *(column[found] for column in run)])
+        before += len(run.source)
+    places, *columns = map(np.concatenate, zip(*parts, strict=True))
+    return WordPairs(*columns), places

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,8 @@ from decoder.atomic import write_lines
 from decoder.errors import UserError
 from decoder.lines import StrPath, read_lines
 from decoder.ragged import Ragged
+from decoder.runtime import Runtime
+from decoder.scratch import scratch_folder
 from decoder.vocabulary import Text
 from smt.alignment.fast_align import FastAlignOptions
 from smt.alignment.protocol import Predictions
@@ -27,13 +28,13 @@ def find_program(path: StrPath) -> Path:
 
 
 def run_fast_align(
-    program: Path, source: Text, target: Text, options: FastAlignOptions, threads: int
+    program: Path, source: Text, target: Text, options: FastAlignOptions, runtime: Runtime
 ) -> Predictions:
     kept = usable_pairs(source.ids.lengths, target.ids.lengths)
     texts = source.take(kept), target.take(kept)
     # Its last round only prints the links.
     settings = ["-d", "-o", "-v", "-I", options.iterations + 1, "-q", options.null_probability]
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder(runtime.temp_dir) as scratch:
         corpus, output, log = (Path(scratch, name) for name in ("corpus", "links", "log"))
         # It is given numbers for words, so that no word can be taken for its separator.
         pairs = zip(*(text.ids.tolist() for text in texts), strict=True)
@@ -41,7 +42,7 @@ def run_fast_align(
 
         def links(*direction: str) -> Links:
             command = list(map(str, [program, "-i", corpus, *settings, *direction]))
-            environment = {**os.environ, "OMP_NUM_THREADS": str(threads)}
+            environment = {**os.environ, "OMP_NUM_THREADS": str(runtime.threads)}
             with output.open("wb") as printed, log.open("wb") as logged:
                 status = subprocess.call(command, stdout=printed, stderr=logged, env=environment)
             if status:

@@ -2,9 +2,9 @@
 
 import logging
 import shutil
-import tempfile
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,12 +17,13 @@ from decoder.lines import StrPath, split_words
 from decoder.plugins import load_plugin
 from decoder.ragged import Ragged, offsets_of
 from decoder.runtime import Device, Runtime, thread_count
+from decoder.scratch import scratch_folder
 from decoder.settings import Settings, read_versioned
 from decoder.vocabulary import Text
 from smt.alignment.alignments import Alignments
 from smt.alignment.protocol import Aligner
 from smt.alignment.symmetrise import Symmetrisation
-from smt.corpus import MAX_TRAINING_WORDS, usable_pairs
+from smt.corpus import MAX_TRAINING_WORDS, only_usable
 from smt.jobs import TrainingJob, checkpoints_beside
 
 logger = logging.getLogger(__name__)
@@ -90,11 +91,11 @@ class WordAligner:
             method=method, symmetrisation=symmetrisation, threshold=threshold, options=options
         )
         runtime = Runtime(thread_count(threads), device, seed)
-        scratch = tempfile.TemporaryDirectory()
-        folder = Path(scratch.name, "aligner")
-        train_aligner(*_texts(source, target), settings, folder, folder, runtime)
-        trained = cls(folder, threads=threads, device=device)
-        weakref.finalize(trained, scratch.cleanup)
+        with ExitStack() as stack:
+            folder = stack.enter_context(scratch_folder()) / "aligner"
+            train_aligner(*_texts(source, target), settings, folder, folder, runtime)
+            trained = cls(folder, threads=threads, device=device)
+            weakref.finalize(trained, stack.pop_all().close)
         return trained
 
     def save(self, folder: StrPath) -> None:
@@ -126,8 +127,7 @@ def train_aligner(
 ) -> None:
     aligner, options = settings.checked()
     check_replaceable(folder, DESCRIPTION_FILE)
-    kept = usable_pairs(source.ids.lengths, target.ids.lengths)
-    data = source.take(kept), target.take(kept), None
+    data = *only_usable(source, target), None
     saved = _SavedAligner(**dict(settings)).changed(options=options.model_dump(mode="json"))
     with (
         checkpoints_beside(resume_beside, data, saved.method, saved.options, runtime.seed) as own,
@@ -163,6 +163,7 @@ def blank_unfit(source: Text, target: Text) -> tuple[Text, Text]:
 
     def blanked(text: Text) -> Text:
         ids = text.ids
-        return Text(text.words, Ragged(ids.values[fits[ids.rows]], offsets_of(ids.lengths * fits)))
+        kept = ids.values[np.repeat(fits, ids.lengths)]
+        return Text(text.words, Ragged(kept, offsets_of(ids.lengths * fits)))
 
     return (source, target) if fits.all() else (blanked(source), blanked(target))

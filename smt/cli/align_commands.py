@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import smt
-from smt.cli.options import Device, Encoding, Seed, Threads
+from smt.cli.options import Cluster, Device, Encoding, Memory, Seed, TempDir, Threads
 
 _GOLD = "Gold links: i-j is sure, and i?j or ipj possible."
 FirstLine = Annotated[int, Option(min=1, help="The line at which the gold links start.")]
@@ -49,6 +49,9 @@ def align(
     threads: Threads = None,
     device: Device = "auto",
     seed: Seed = 1,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    cluster: Cluster = None,
     *,
     options: dict[str, Any] | None = None,
 ) -> None:

@@ -9,10 +9,12 @@ from typer import Argument, Option
 import smt
 from smt.cli.options import (
     AddTo,
+    Cluster,
     Corpora,
     Device,
     Encoding,
     Languages,
+    Memory,
     Mode,
     ModelFolder,
     Name,
@@ -20,6 +22,7 @@ from smt.cli.options import (
     Seed,
     Source,
     Target,
+    TempDir,
     Threads,
 )
 
@@ -40,11 +43,16 @@ def run(
     experiment: Annotated[Path, Argument(help="The experiment file, in YAML.")],
     threads: Threads = None,
     device: Device = "auto",
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    cluster: Cluster = None,
 ) -> None:
     """Train, tune and test a system. Finished steps are reused."""
+    results = smt.run(**locals())
+
     from smt.pipeline.report import text_report
 
-    print(text_report(smt.run(experiment, threads=threads, device=device)))
+    print(text_report(results))
 
 
 def prepare(
@@ -92,6 +100,9 @@ def extract(
     max_length: Annotated[int | None, Option(help="Words in a phrase.", show_default="7")] = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    cluster: Cluster = None,
 ) -> None:
     """Make a model with the phrase table of an aligned corpus."""
     smt.extract(**locals())
@@ -101,13 +112,21 @@ def train_lm(
     target: Annotated[list[Path], Option(help="Tokenised text; may be repeated.")],
     output: Annotated[Path | None, Option("--output", "-o", help="The ARPA file to write.")] = None,
     order: Annotated[int | None, Option(help="The longest n-gram.", show_default="5")] = None,
+    prune: Annotated[
+        str | None,
+        Option(metavar="COUNTS", help="By order, drop n-grams seen no more often, as in 0,0,1."),
+    ] = None,
     model: AddTo = None,
     name: Name = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    cluster: Cluster = None,
 ) -> None:
     """An n-gram LM, by interpolated modified Kneser-Ney."""
-    smt.train_lm(target, output, order=order, model=model, name=name, encoding=encoding)
+    arguments = locals()
+    smt.train_lm(arguments.pop("target"), **arguments)
 
 
 def train_command(kind: str) -> Callable[..., None]:
@@ -127,6 +146,7 @@ def train_command(kind: str) -> Callable[..., None]:
         threads: Threads = None,
         device: Device = "auto",
         seed: Seed = 1,
+        temp_dir: TempDir = None,
         *,
         options: dict[str, Any] | None = None,
     ) -> None:
@@ -144,6 +164,7 @@ def train_command(kind: str) -> Callable[..., None]:
             threads=threads,
             device=device,
             seed=seed,
+            temp_dir=temp_dir,
         )
 
     return train

@@ -1,5 +1,6 @@
 """Assembling the commands, and turning mistakes into messages."""
 
+import errno
 import logging
 import os
 import sys
@@ -96,16 +97,29 @@ class _CurrentStderr(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr)
 
 
+def _check_torchrun(arguments: Sequence[str]) -> None:
+    from decoder.runtime import is_follower
+
+    if arguments[:1] != ["train"] or arguments[1:2] == ["lm"]:
+        raise smt.UserError("torchrun serves only 'smt train' with a network; run this without it")
+    if is_follower():
+        logging.getLogger().setLevel(logging.ERROR)
+
+
 def main() -> None:
     # Nothing here multiplies large matrices in numpy, whose idle BLAS threads would spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(level=logging.INFO, handlers=[_CurrentStderr()])
     logging.getLogger("sacrebleu").setLevel(logging.WARNING)
     try:
+        if "TORCHELASTIC_RUN_ID" in os.environ:
+            _check_torchrun(sys.argv[1:])
         _build_app(sys.argv[1:])(prog_name="smt")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"error: {place}{error.strerror or error}")
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "; make room, and run the same command again" * is_full
+        sys.exit(f"error: {place}{error.strerror or error}{remedy}")
     except Exception as error:
         # Checked here, not named above, so that --help never imports the toolkit.
         if not isinstance(error, smt.UserError):

@@ -8,6 +8,16 @@ from typer import Argument, Option
 Threads = Annotated[
     int | None, Option(min=1, help="Threads to use.", show_default="the usable cores")
 ]
+Memory = Annotated[
+    str | None,
+    Option(metavar="SIZE", help="A budget, as in 8G.", show_default="follows the data"),
+]
+TempDir = Annotated[
+    Path | None, Option(help="Where temporary files go.", show_default="beside the output")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the cluster of this Dask scheduler.")
+]
 Seed = Annotated[int, Option(min=0, help="Seed of the random numbers.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where networks run.")]
 Encoding = Annotated[str, Option(help="Encoding of the input. Output is always UTF-8.")]

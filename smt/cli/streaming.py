@@ -72,7 +72,8 @@ def translate_stream(
             output = translator.translate(lines)
         print_lines(output)
 
-    for lines in _batches(encoding, max(_BATCH_BYTES // (nbest or 1), 4096)):
+    batch_bytes = max(_BATCH_BYTES // (nbest or 1), 4096) * translator.replicas.count
+    for lines in _batches(encoding, batch_bytes):
         try:
             answer(lines)
         except LineTooLong as error:

@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 from typer import Option
 
 import smt
-from smt.cli.options import Device, Encoding, ModelFolder, References, Seed, Source, Threads
+from smt.cli.options import (
+    Cluster,
+    Device,
+    Encoding,
+    ModelFolder,
+    References,
+    Seed,
+    Source,
+    Threads,
+)
 
 
 def tune(
@@ -39,6 +48,7 @@ def tune(
     threads: Threads = None,
     device: Device = "auto",
     seed: Seed = 1,
+    cluster: Cluster = None,
 ) -> None:
     """Choose the model's weights on a development set."""
     result = smt.tune(**locals())

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import smt
 from smt.cli.options import (
     Beam,
+    Cluster,
     Device,
     DistortionLimit,
     Encoding,
@@ -35,6 +36,7 @@ def decode(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     device: Device = "auto",
+    cluster: Cluster = None,
 ) -> None:
     """Translate standard input to standard output, a line for a line."""
     from smt.cli.streaming import translate_stream
@@ -47,6 +49,7 @@ def decode(
         distortion_limit=distortion_limit,
         threads=threads,
         device=device,
+        cluster=cluster,
     )
     translate_stream(translator, nbest, encoding, links=links, json=json)
 

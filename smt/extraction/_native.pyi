@@ -1,15 +1,22 @@
 from typing import TypeAlias
 
 from decoder.phrase_table import ReorderingModel
-from decoder.ragged import Array
-from smt.extraction.counting import CorpusSide
+from decoder.ragged import Array, Ragged
+from smt.extraction.lexical import CorpusSide
 
 Rows: TypeAlias = tuple[Array, Array]
 
-def count_phrases(
+def occurrences(
     source: CorpusSide,
     target: CorpusSide,
+    words: int,
     max_length: int,
-    reordering: ReorderingModel | None,
-    threads: int,
-) -> tuple[Rows, Array, Rows, Array, Array, Array, Array, Array, Array, Rows]: ...
+    hierarchical: bool,
+    buckets: int,
+) -> Rows: ...
+def entries(
+    records: Array, words: int, splitters: Ragged, highest_count: int
+) -> tuple[Rows, Array]: ...
+def phrase_counts(
+    records: Array, words: int, reordering: ReorderingModel | None
+) -> tuple[Rows, Array, Rows, Array, Array, Array, Array, list[bytes]]: ...

@@ -1,93 +1,136 @@
-"""The phrase pairs of an aligned corpus, with their counts and lexical weights."""
+"""The phrase pairs of an aligned corpus, counted in buckets on disk.
 
+Occurrences are bucketed by target phrase, which gives the counts of pairs and of targets. The
+distinct pairs are then bucketed by ranges of source phrases, which is the order of the table.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from decoder.phrase_table import ReorderingModel
-from decoder.ragged import Array, Ragged, offsets_of
+from decoder.ragged import Array, Ragged
 from smt.corpus import AlignedCorpus
 from smt.extraction import _native
+from smt.extraction.lexical import Lexicon, Shard
+from smt.progress_bars import tracked
+from smt.sharding.disk_arrays import (
+    DiskArray,
+    DiskRagged,
+    by_bucket,
+    discard,
+    even_runs,
+    read_joined,
+    spill_ragged,
+)
+from smt.sharding.workers import Workers
 
-
-class CorpusSide(NamedTuple):
-    """See `native/phrase_counter.h`."""
-
-    text: Ragged
-    link_positions: Ragged
-    partners: Ragged
-    lexical_factor: Array
+HIGHEST_COUNT = 10  # The counts of counts lump higher ones with it.
+# The memory that a shard takes for each of its tokens, and for each byte of its records.
+_TOKEN_BYTES, _RECORD_GROWTH = 100, 10
+_SAMPLED_PAIRS, _SAMPLES_FOR_A_BUCKET = 300, 200
 
 
 class PhraseCounts(NamedTuple):
     sources: Ragged
     source_entries: Array  # How many entries each source has. The rest is by entry.
     targets: Ragged
-    target_id: Array
-    count_of_pair: Array
-    inverse_lexical: Array
-    direct_lexical: Array
+    of_pair: Array
+    of_target: Array
+    target_partners: Array
+    lexical: Array  # Inverse and direct.
     orientations: Array
     link_pattern: Array
-    link_patterns: Ragged
+    link_patterns: list[bytes]
+
+
+@dataclass(frozen=True)
+class Counter:
+    """The passes, as each shard runs them."""
+
+    words: int  # Of the larger vocabulary.
+    max_length: int
+    reordering: ReorderingModel | None
+    folder: Path
+
+    def occurrences(self, lexicon: Lexicon, buckets: int, shard: Shard) -> DiskRagged:
+        hierarchical = bool(self.reordering and self.reordering.hierarchical)
+        records = _native.occurrences(
+            *lexicon.sides(shard), self.words, self.max_length, hierarchical, buckets
+        )
+        return spill_ragged(self.folder, Ragged(*records))
+
+    def entries(self, splitters: Ragged, bucket: list[DiskArray]) -> tuple[DiskRagged, Array]:
+        records, count_of_counts = _native.entries(
+            read_joined(bucket), self.words, splitters, HIGHEST_COUNT
+        )
+        return spill_ragged(self.folder, Ragged(*records)), count_of_counts
+
+    def counts(self, bucket: list[DiskArray]) -> PhraseCounts:
+        sources, entries, targets, counts, lexical, orientations, *patterns = _native.phrase_counts(
+            read_joined(bucket), self.words, self.reordering
+        )
+        size, columns = entries.sum(), self.reordering.score_count if self.reordering else 0
+        return PhraseCounts._make(
+            [
+                Ragged(*sources),
+                entries,
+                Ragged(*targets),
+                *counts.reshape(size, 3).T,
+                lexical.reshape(size, 2),
+                orientations.reshape(size, columns),
+                *patterns,
+            ]
+        )
 
 
 def count_phrases(
-    corpus: AlignedCorpus, max_length: int, reordering: ReorderingModel | None, threads: int
-) -> PhraseCounts:
-    source, target = corpus.source.ids, corpus.target.ids
-    source_ends, target_ends = corpus.links.tokens(corpus.source, corpus.target)
-    sources, entries, targets, ids, count, inverse, direct, orientations, pattern, patterns = (
-        _native.count_phrases(
-            _side(source, corpus.links.source, source_ends, target, target_ends),
-            _side(target, corpus.links.target, target_ends, source, source_ends),
-            max_length,
-            reordering,
-            threads,
-        )
-    )
-    return PhraseCounts(
-        Ragged(*sources),
-        entries,
-        Ragged(*targets),
-        ids,
-        count,
-        inverse,
-        direct,
-        orientations.reshape(len(count), reordering.score_count if reordering else 0),
-        pattern,
-        Ragged(*patterns),
-    )
+    corpus: AlignedCorpus, counter: Counter, workers: Workers
+) -> tuple[list[DiskRagged], Array]:
+    """The spills whose buckets `counter.counts` reads, and how many pairs have each count."""
+    sizes = corpus.source.ids.lengths + corpus.target.ids.lengths
+    whole = _spilled(corpus, workers.folder)
+
+    def shards(count: int) -> list[Shard]:
+        return [
+            Shard._make([own.between(*run) for own in part] for part in whole)
+            for run in even_runs(sizes, count)
+        ]
+
+    text_bytes = _TOKEN_BYTES * sizes.sum()
+    lexicon = Lexicon.of(shards(workers.shard_count(text_bytes)), counter.words, workers)
+    record_bytes = _record_bytes(corpus, counter, lexicon)
+    count = workers.shard_count(text_bytes + _RECORD_GROWTH * record_bytes)
+    found = workers.map(partial(counter.occurrences, lexicon, count), shards(count))
+    occurrences = list(tracked("Extracting phrases", found, count))
+    splitters = _splitters(corpus.source.ids, counter.max_length, count)
+    counted = workers.map(partial(counter.entries, splitters), by_bucket(occurrences))
+    entries, counts_of_counts = zip(*tracked("Counting phrases", counted, count), strict=True)
+    discard(occurrences)
+    return list(entries), np.sum(counts_of_counts, axis=0)
 
 
-def _side(
-    text: Ragged, positions: Ragged, ends: Array, other: Ragged, other_ends: Array
-) -> CorpusSide:
-    links_of_token = np.bincount(ends, minlength=len(text.values))
-    partners = other_ends[np.argsort(ends, kind="stable")].astype(np.int32)
-    return CorpusSide(
-        text,
-        positions,
-        Ragged(partners, offsets_of(links_of_token)),
-        _lexical_factors(text.values, ends, links_of_token, other.values, other_ends),
-    )
+def _spilled(corpus: AlignedCorpus, folder: Path) -> Shard:
+    parts = (corpus.source.ids, corpus.target.ids), (corpus.links.source, corpus.links.target)
+    return Shard._make([spill_ragged(folder, own) for own in part] for part in parts)
 
 
-def _lexical_factors(
-    words: Array, ends: Array, links_of_token: Array, given_words: Array, given_ends: Array
-) -> Array:
-    """For each token e, the mean of w(e|f) over its links, or w(e|NULL) if it has none.
+def _record_bytes(corpus: AlignedCorpus, counter: Counter, lexicon: Lexicon) -> float:
+    """Estimated from a sample, since a corpus with few links has many times the phrase pairs."""
+    pairs = len(corpus.source)
+    rows = np.random.default_rng(0).choice(pairs, min(pairs, _SAMPLED_PAIRS), replace=False)
+    sample = counter.occurrences(lexicon, 1, _spilled(corpus.take(rows), counter.folder))
+    return len(sample.values) * pairs / len(rows)
 
-    A phrase pair holds all the links of its words, so these factors do not depend on the phrase.
-    """
-    given = given_words[given_ends]
-    _, pair, pair_counts = np.unique(
-        given.astype(np.int64) << 32 | words[ends], return_inverse=True, return_counts=True
-    )
-    # An unaligned word counts once, as if linked to NULL.
-    uses = np.maximum(np.bincount(given_ends, minlength=len(given_words)), 1)
-    by_link = np.round(pair_counts[pair] / np.bincount(given_words, uses)[given], 7)
-    factors: Array = np.bincount(ends, by_link, len(words)) / np.maximum(links_of_token, 1)
-    unaligned = words[links_of_token == 0]
-    factors[links_of_token == 0] = np.round(np.bincount(unaligned)[unaligned] / len(unaligned), 7)
-    return factors
+
+def _splitters(text: Ragged, max_length: int, buckets: int) -> Ragged:
+    """Phrases that cut the sorted phrases of the text into about equal parts."""
+    count = buckets * _SAMPLES_FOR_A_BUCKET
+    starts = np.random.default_rng(0).integers(len(text.values), size=count)
+    ends = text.offsets[np.searchsorted(text.offsets, starts, side="right")]
+    stops = np.minimum(starts + max_length, ends)
+    sample = sorted(text.values[a:b].tolist() for a, b in zip(starts, stops, strict=True))
+    return Ragged.of(sample[_SAMPLES_FOR_A_BUCKET::_SAMPLES_FOR_A_BUCKET])

@@ -1,26 +1,33 @@
 """Making a model from an aligned corpus."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
-from decoder.atomic import check_replaceable
 from decoder.config import FeatureEntry, ModelConfig
 from decoder.lines import StrPath
 from decoder.model import CONFIG_FILE, writing_model
 from decoder.phrase_table import PhraseTable, ReorderingModel
-from decoder.runtime import thread_count
+from decoder.ragged import Array
+from decoder.runtime import Runtime, thread_count
 from decoder.settings import Settings
 from smt.corpus import AlignedCorpus
-from smt.extraction.counting import count_phrases
+from smt.extraction.counting import Counter, count_phrases
 from smt.extraction.scoring import Smoothing, score_phrases
+from smt.extraction.table_writer import ScoredPhrases, write_table
+from smt.progress_bars import tracked
+from smt.sharding.disk_arrays import DiskArray, by_bucket
+from smt.sharding.resources import Size, with_resources
+from smt.sharding.workers import workers_for
 
 logger = logging.getLogger(__name__)
 
 Reordering = Literal["wbe-msd", "hier-msd", "hier-mslr", "none"]
 TABLE_FOLDER = "phrases"
+_HELD_BYTES = 16  # For a token: the text, its links, the lexicon and the link patterns.
 
 
 class PhraseSettings(Settings):
@@ -40,28 +47,48 @@ def extract(
     reordering: Reordering | None = None,
     encoding: str = "utf-8",
     threads: int | None = None,
+    memory: Size | None = None,
+    temp_dir: StrPath | None = None,
+    cluster: str | None = None,
 ) -> None:
     """Write a model folder that has a phrase table and starting weights, but no LM yet."""
     settings = PhraseSettings().changed(
         max_length=max_length, smoothing=smoothing, reordering=reordering
     )
-    check_replaceable(output, CONFIG_FILE)
-    corpus = AlignedCorpus.read(source, target, links, encoding)
-    table = table_of(corpus, settings, thread_count(threads))
+    runtime = with_resources(Runtime(thread_count(threads)), output, memory, temp_dir, cluster)
     with writing_model(output) as folder:
-        save_untuned(table, folder)
-    logger.info("Extracted %s phrase pairs", f"{len(table):,}")
+        corpus = AlignedCorpus.read(source, target, links, encoding)
+        entries = len(write_untuned(corpus, settings, folder, runtime))
+    logger.info("Extracted %s phrase pairs", f"{entries:,}")
 
 
-def table_of(corpus: AlignedCorpus, settings: PhraseSettings, threads: int) -> PhraseTable:
+def write_untuned(
+    corpus: AlignedCorpus, settings: PhraseSettings, folder: Path, runtime: Runtime
+) -> PhraseTable:
+    """Make `folder` a model, and return its table."""
     model = None
     if settings.reordering != "none":
         model = ReorderingModel.parse(f"{settings.reordering}-bidirectional")
-    phrases = count_phrases(corpus, settings.max_length, model, threads)
-    return score_phrases(corpus, phrases, settings.smoothing, model)
+    texts = corpus.source, corpus.target
+    with workers_for(runtime, _HELD_BYTES * sum(len(own.ids.values) for own in texts)) as workers:
+        words = max(len(own.words) for own in texts)
+        counter = Counter(words, settings.max_length, model, workers.folder)
+        entries, count_of_counts = count_phrases(corpus, counter, workers)
+        score = partial(_scored, counter, count_of_counts, settings.smoothing)
+        parts = tracked("Scoring phrases", workers.map(score, by_bucket(entries)), len(entries))
+        write_table(folder / TABLE_FOLDER, corpus, model, parts)
+    table = PhraseTable.open(folder / TABLE_FOLDER)
+    save_starting_weights(table, folder)
+    return table
 
 
-def save_untuned(table: PhraseTable, folder: Path) -> None:
+def _scored(
+    counter: Counter, count_of_counts: Array, smoothing: Smoothing, bucket: list[DiskArray]
+) -> ScoredPhrases:
+    return score_phrases(counter.counts(bucket), count_of_counts, smoothing, counter.reordering)
+
+
+def save_starting_weights(table: PhraseTable, folder: Path) -> None:
     # Moses' starting weights over five, which is the scale on which tuning leaves weights.
     weights = {
         "phrase_table": [0.04] * 4,
@@ -73,5 +100,4 @@ def save_untuned(table: PhraseTable, folder: Path) -> None:
     }
     features = {name: FeatureEntry(type=name, weights=own) for name, own in weights.items() if own}
     features["phrase_table"] = features["phrase_table"].changed(path=TABLE_FOLDER)
-    table.save(folder / TABLE_FOLDER)
     ModelConfig(features=features).save(folder / CONFIG_FILE)

@@ -127,7 +127,11 @@ def read_files(
 ) -> Pairs:
     paths = [folder / Path(path).expanduser() for path in files.paths]
     if not files.file:
-        return Pairs([list(map(_clean, lines)) for lines in read_parallel(paths, encoding)])
+        sides = read_parallel(paths, encoding)
+        for lines in sides:
+            for at, line in enumerate(lines):  # In place, so that the text is held once.
+                lines[at] = _clean(line)
+        return Pairs(sides)
     pairs = Pairs([[], []])
     for source, target, fault in _units(paths[0], files, languages, encoding):
         if fault:

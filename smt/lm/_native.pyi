@@ -1,6 +1,8 @@
+from decoder.ragged import Array
 from decoder.vocabulary import Vocabulary
-from smt.lm.arpa import Ngrams
 
 def format_ngrams(
-    vocabulary: Vocabulary, orders: list[Ngrams], begin: int, end: int, with_backoff: bool
+    vocabulary: Vocabulary, words: Array, log_probability: Array, backoff: Array | None
 ) -> bytes: ...
+def successor_bits(words: Array) -> Array: ...
+def home_slots(transitions: Array, slots: int) -> Array: ...

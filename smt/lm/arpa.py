@@ -1,6 +1,7 @@
 """Writing ARPA files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from decoder.ngram import NgramModel
 from decoder.ragged import Array
 from decoder.vocabulary import Vocabulary
 from smt.lm import _native
+from smt.lm.estimate import Estimate, Section
+from smt.sharding.workers import Workers
 
 _BLOCK_NGRAMS = 100_000
 
@@ -22,15 +25,42 @@ class Ngrams(NamedTuple):
     backoff: Array
 
 
+def estimated_blocks(lm: Estimate, workers: Workers) -> Iterator[bytes]:
+    vocabulary, order = Vocabulary.of(lm.words), len(lm.counts)
+    return _framed(
+        lm.counts,
+        lambda n: workers.map(partial(_section_lines, vocabulary, n < order), lm.sections(n)),
+    )
+
+
+def _section_lines(vocabulary: Vocabulary, with_backoff: bool, section: Section) -> bytes:
+    own = section.read()
+    words, backoff = np.ascontiguousarray(own.words), own.backoff if with_backoff else None
+    return _native.format_ngrams(vocabulary, words, own.log_probability, backoff)
+
+
 def arpa_blocks(words: Sequence[str], orders: list[Ngrams]) -> Iterator[bytes]:
-    counts = "".join(f"ngram {n}={len(ngrams.word)}\n" for n, ngrams in enumerate(orders, 1))
-    yield f"\\data\\\n{counts}".encode()
     vocabulary = Vocabulary.of(words)
-    for n, ngrams in enumerate(orders, 1):
+
+    def lines(n: int) -> Iterator[bytes]:
+        own = orders[n - 1]
+        for begin in range(0, len(own.word), _BLOCK_NGRAMS):
+            block = rows = np.arange(begin, min(begin + _BLOCK_NGRAMS, len(own.word)))
+            spelt = np.empty((len(block), n), np.uint32)
+            for at in reversed(range(n)):
+                spelt[:, at], rows = orders[at].word[rows], orders[at].context[rows]
+            backoff = own.backoff[block] if n < len(orders) else None
+            yield _native.format_ngrams(vocabulary, spelt, own.log_probability[block], backoff)
+
+    return _framed([len(own.word) for own in orders], lines)
+
+
+def _framed(counts: list[int], lines: Callable[[int], Iterator[bytes]]) -> Iterator[bytes]:
+    announced = "".join(f"ngram {n}={count}\n" for n, count in enumerate(counts, 1))
+    yield f"\\data\\\n{announced}".encode()
+    for n in range(1, len(counts) + 1):
         yield f"\n\\{n}-grams:\n".encode()
-        for begin in range(0, len(ngrams.word), _BLOCK_NGRAMS):
-            end = begin + _BLOCK_NGRAMS
-            yield _native.format_ngrams(vocabulary, orders[:n], begin, end, n < len(orders))
+        yield from lines(n)
     yield b"\n\\end\\\n"
 
 

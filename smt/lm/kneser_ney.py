@@ -2,115 +2,139 @@
 
 p(w|h) = (a(hw) - D(a(hw))) / S(h) + b(h) p(w|h'), where a is the adjusted count, S(h) the sum of
 a over the continuations of h, b(h) the sum of their discounts over S(h), and h' is h without its
-first word.
+first word. The discount of a pruned n-gram is its whole count.
 """
 
 import logging
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
+from decoder.errors import UserError
 from decoder.ngram import ESCAPED_MARKERS
-from decoder.ragged import Array, Ragged, offsets_of
+from decoder.ragged import Array, Ragged
 from decoder.vocabulary import Text
-from smt.lm.arpa import Ngrams
+from smt.lm import _native
+from smt.lm.counting import Counting, Level, count_of_counts, key_of, parts_of
+from smt.lm.estimate import Contexts, Estimate, ngram_rows
+from smt.sharding.disk_arrays import (
+    DiskArray,
+    DiskRagged,
+    by_bucket,
+    discard,
+    even_runs,
+    spill,
+    spill_ragged,
+)
+from smt.sharding.workers import Workers
 
 logger = logging.getLogger(__name__)
 
-_MARKERS = ("<unk>", "<s>", "</s>")
-_START, _END = 1, 2
 _DEFAULT_DISCOUNTS = (0, 0.5, 1, 1.5)
+_MOST_STATES = 2**31
+# The memory that a shard takes for each token, and more for each order.
+_TOKEN_BYTES, _ORDER_BYTES = 120, 36
 
 
-class _Counted(NamedTuple):
-    context: Array  # The row, in the order below, of the n-gram without its last word.
-    suffix: Array  # The same without its first word.
-    word: Array
-    raw_count: Array
-    starts_sentence: Array
-
-
-def estimate(text: Text, order: int) -> tuple[list[str], list[Ngrams]]:
+def estimate(text: Text, thresholds: list[int], workers: Workers) -> Estimate:
+    """`thresholds` has one for each order: n-grams that occur no more often are pruned."""
     spelt = [ESCAPED_MARKERS.get(word, word) for word in text.words]
-    ids = {word: at for at, word in enumerate(dict.fromkeys([*_MARKERS, *spelt]))}
-    sentences = Text(spelt, text.ids).renumbered(ids, 0)
-    levels = _count(_with_markers(sentences), len(ids), order)
+    ids = {word: at for at, word in enumerate(sorted({*ESCAPED_MARKERS, *spelt}))}
+    counting, windows = _windows(Text(spelt, text.ids), ids, thresholds, workers)
+    levels, statistics, adjusted = [], [], np.zeros(len(ids), np.int64)
+    for bucket in workers.map(counting.count, by_bucket(windows)):
+        levels.append(bucket.levels)
+        statistics.append(bucket.statistics)
+        adjusted += bucket.left_extensions
+    discard(windows)
 
-    orders: list[Ngrams] = []
-    defaulted = []
+    discounts = _all_discounts([count_of_counts(adjusted), *np.sum(statistics, axis=0)[:, 1:]])
     # Unigrams interpolate with the uniform distribution over all words but <s>.
-    lower = np.array([1 / (len(ids) - 1)])
-    for n, level in enumerate(levels, 1):
-        adjusted = level.raw_count
-        if n < order:
-            left_extensions = np.bincount(levels[n].suffix, minlength=len(level.word))
-            adjusted = np.where(level.starts_sentence, level.raw_count, left_extensions)
-        if n == 1:
-            adjusted[_START] = 0
-        discounts = _discounts(adjusted)
-        if discounts is None:
-            defaulted.append(str(n))
-        discount = np.array(discounts or _DEFAULT_DISCOUNTS)[np.minimum(adjusted, 3)]
-        total = np.bincount(level.context, adjusted, len(lower))
-        reserved = np.bincount(level.context, discount, len(lower))
-        backoff = np.divide(reserved, total, out=np.ones(len(lower)), where=total > 0)
-        lower = (adjusted - discount) / total[level.context] + backoff[level.context] * lower[
-            level.suffix
-        ]
-        log_probability = np.minimum(np.log10(lower), 0).astype(np.float32)
-        if n == 1:
-            log_probability[_START] = 0
-        else:
-            orders[-1].backoff[:] = np.log10(backoff)
-        orders.append(
-            Ngrams(level.context, level.word, log_probability, np.zeros_like(log_probability))
+    discount, total = discounts[0][np.minimum(adjusted, 3)], adjusted.sum()
+    unigrams = (adjusted - discount) / total + discount.sum() / total * (1 / (len(ids) - 1))
+    unigrams[counting.start] = 1
+    words = np.arange(len(ids))
+    rows = ngram_rows(words[:, None], np.minimum(np.log10(unigrams), 0), 0 * words)
+
+    # State 0 is the empty context. The others are numbered by length, and then by bucket.
+    states = np.array(statistics)[:, :, 0].T
+    if states.sum() >= _MOST_STATES:
+        raise UserError(f"the LM has over {_MOST_STATES:,} contexts; prune it, or lower its order")
+    first_states = (1 + states.cumsum().reshape(states.shape) - states).T
+    interpolate = partial(_interpolate, counting, spill(workers.folder, unigrams)[0], discounts[1:])
+    buckets = workers.map(interpolate, zip(levels, first_states.tolist(), strict=True))
+    ngrams, contexts = zip(*buckets, strict=True)
+    discard(array for bucket in levels for level in bucket for array in level)
+    by_order = [[counting.spill_by_word(rows, words)], *map(list, zip(*ngrams, strict=True))]
+    return Estimate(list(ids), by_order, list(contexts))
+
+
+def _windows(
+    text: Text, ids: dict[str, int], thresholds: list[int], workers: Workers
+) -> tuple[Counting, list[DiskRagged]]:
+    sizes, start = text.ids.lengths + 1, ids["<s>"]
+    count = workers.shard_count((_TOKEN_BYTES + _ORDER_BYTES * len(thresholds)) * sizes.sum())
+    shards, frequency = [], np.zeros(len(ids), np.int64)
+    numbers = np.array([ids[word] for word in text.words], np.int32)
+    for run in even_runs(sizes, count):
+        own = text.ids.between(*run)
+        renumbered = Ragged(numbers[own.values], own.offsets)
+        frequency += np.bincount(renumbered.values, minlength=len(ids))
+        shards.append(spill_ragged(workers.folder, renumbered))
+    frequency[[start, ids["</s>"]]] = len(text)
+    first_words = np.array([0, *(stop for _, stop in even_runs(frequency, count))])
+    counting = Counting(thresholds, first_words, start, ids["</s>"], workers.folder)
+    return counting, list(workers.map(counting.windows, shards))
+
+
+def _interpolate(
+    counting: Counting,
+    unigrams: DiskArray,
+    discounts: list[Array],
+    bucket: tuple[list[list[DiskArray]], list[int]],
+) -> tuple[list[DiskRagged], list[Contexts]]:
+    ngrams, contexts = [], []
+    lower, state, spelt = unigrams.read(), np.zeros(1, np.int64), np.empty((1, 0), np.uint32)
+    for by_count, stored, first_state in zip(discounts, *bucket, strict=True):
+        level = Level._make(array.read() for array in stored)
+        context, adjusted, kept = level.context, level.adjusted, np.flatnonzero(level.kept)
+        discount = np.where(level.kept, by_count[np.minimum(adjusted, 3)], adjusted)
+        total = np.bincount(context, adjusted)
+        backoff = np.bincount(context, discount) / total
+        lower = (adjusted - discount) / total[context] + backoff[context] * lower[level.suffix]
+
+        shorter, first_word = parts_of(level.contexts)
+        spelt = np.column_stack([first_word, spelt.take(shorter, axis=0)])
+        context, word = context[kept], level.word[kept]
+        firsts = np.flatnonzero(np.diff(context, prepend=-1))
+        used = context[firsts]
+        keys = key_of(state[shorter[used]], first_word[used])
+        state = np.zeros(len(shorter), np.int64)
+        state[used] = first_state + np.arange(len(used))
+        successors = np.bitwise_or.reduceat(_native.successor_bits(word), firsts)
+        log_backoff = np.log10(backoff[used]).astype(np.float32)
+        contexts.append(
+            Contexts(first_state, *spill(counting.folder, keys, log_backoff, successors))
         )
-    if defaulted:
+        words = np.column_stack([spelt.take(context, axis=0), word])
+        rows = ngram_rows(words, np.minimum(np.log10(lower[kept]), 0), state[context])
+        ngrams.append(counting.spill_by_word(rows, word))
+    return ngrams, contexts
+
+
+def _all_discounts(counts_of_counts: list[Array]) -> list[Array]:
+    found = list(map(_discounts, counts_of_counts))
+    if defaulted := [str(n) for n, own in enumerate(found, 1) if own is None]:
         logger.warning(
             "The LM text is too small or too repetitive to estimate discounts at order %s; "
             "using 0.5, 1 and 1.5 there",
             ", ".join(defaulted),
         )
-    return list(ids), orders
+    return [np.array(own or _DEFAULT_DISCOUNTS) for own in found]
 
 
-def _with_markers(sentences: Ragged) -> Ragged:
-    offsets = offsets_of(sentences.lengths + 2)
-    tokens = np.full(offsets[-1], _END, np.int32)
-    tokens[offsets[:-1]] = _START
-    tokens[np.arange(len(sentences.values)) + 2 * sentences.rows + 1] = sentences.values
-    return Ragged(tokens, offsets)
-
-
-def _count(sentences: Ragged, word_count: int, order: int) -> list[_Counted]:
-    tokens, positions = sentences.values, sentences.positions
-    words, empty = np.arange(word_count, dtype=np.int32), np.zeros(word_count, np.int32)
-    levels = [
-        _Counted(empty, empty, words, np.bincount(tokens, minlength=word_count), words == _START)
-    ]
-    row_ending_at = tokens.copy()
-    for n in range(2, order + 1):
-        ends = np.flatnonzero(positions >= n - 1)
-        keys = row_ending_at[ends - 1].astype(np.int64) * word_count + tokens[ends]
-        _, rows, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        example = np.empty(len(counts), np.int64)
-        example[rows] = ends
-        levels.append(
-            _Counted(
-                row_ending_at[example - 1],
-                row_ending_at[example],
-                tokens[example],
-                counts,
-                positions[example] == n - 1,
-            )
-        )
-        row_ending_at[ends] = rows
-    return levels
-
-
-def _discounts(adjusted: Array) -> list[float] | None:
+def _discounts(t: Array) -> list[float] | None:
     """D(0) to D(3), or None where the counts of counts cannot give them."""
-    t = np.bincount(np.minimum(adjusted, 5), minlength=6)
     if not t[1:4].all():
         return None
     y = t[1] / (t[1] + 2 * t[2])

@@ -1,28 +1,52 @@
 """Estimating an n-gram LM from text."""
 
 import logging
-import tempfile
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
-from decoder.atomic import writing
+from decoder.atomic import check_writable, writing
 from decoder.lines import StrPath
 from decoder.model import Model
-from decoder.ngram import NgramModel
+from decoder.runtime import Runtime, thread_count
 from decoder.settings import Settings
+from decoder.vocabulary import Text
 from smt.corpus import as_paths, read_monolingual
-from smt.lm.arpa import arpa_blocks
+from smt.lm.arpa import estimated_blocks
+from smt.lm.compiling import write_compiled
 from smt.lm.kneser_ney import estimate
-from smt.submodels import join, store_ngrams
+from smt.sharding.resources import Size, with_resources
+from smt.sharding.workers import workers_for
+from smt.submodels import describe_ngrams, join
 from smt.training import check_destinations
 
 logger = logging.getLogger(__name__)
 
+_HELD_BYTES = 24  # For a token: the text, and the commonest word's bucket, which cannot be cut.
+
 
 class LmSettings(Settings):
     order: int = Field(default=5, ge=1, le=64)
+    prune: list[int] = Field(default=[0], min_length=1)
+
+    @field_validator("prune", mode="before")
+    @classmethod
+    def _from_text(cls, value: Any) -> Any:
+        return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
+
+    @model_validator(mode="after")
+    def _keeps_contexts(self) -> Self:
+        if self.prune[0] or self.prune != sorted(self.prune) or len(self.prune) > self.order:
+            raise ValueError(
+                "prune takes at most a count for each order, which start at 0 and never fall, "
+                "as in 0,0,1"
+            )
+        return self
+
+    @property
+    def thresholds(self) -> list[int]:
+        return (self.prune + self.prune[-1:] * self.order)[: self.order]
 
 
 def train_lm(
@@ -30,24 +54,42 @@ def train_lm(
     output: StrPath | None = None,
     *,
     order: int | None = None,
+    prune: Sequence[int] | str | None = None,
     model: StrPath | None = None,
     name: str | None = None,
     encoding: str = "utf-8",
+    threads: int | None = None,
+    memory: Size | None = None,
+    temp_dir: StrPath | None = None,
+    cluster: str | None = None,
 ) -> None:
     """Estimate from tokenised text; write ARPA to `output`, add the LM to `model`, or both."""
-    settings = LmSettings().changed(order=order)
-    receiver = check_destinations(output, model)
-    words, orders = estimate(read_monolingual(as_paths(text), encoding), settings.order)
-    logger.info("Estimated %s n-grams", f"{sum(len(ngrams.word) for ngrams in orders):,}")
-    if output:
-        with writing(output) as stream:
-            for block in arpa_blocks(words, orders):
-                stream.write(block)
-    if receiver:
-        add_lm(receiver, arpa_blocks(words, orders), name)
+    settings = LmSettings().changed(order=order, prune=prune)
+    receiver, paths = check_destinations(output, model), as_paths(text)
+    check_writable([output], inputs=paths)
+    beside = receiver.folder / "lm" if receiver else str(output)
+    runtime = with_resources(Runtime(thread_count(threads)), beside, memory, temp_dir, cluster)
+    count = write_lm(read_monolingual(paths, encoding), settings, runtime, receiver, name, output)
+    logger.info("Estimated %s n-grams", f"{count:,}")
 
 
-def add_lm(model: Model, arpa: Iterable[bytes], name: str | None = None) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        store_ngrams(NgramModel.compile(arpa, "the LM"), Path(scratch))
-        join(model, Path(scratch), name)
+def write_lm(
+    text: Text,
+    settings: LmSettings,
+    runtime: Runtime,
+    model: Model | None,
+    name: str | None = None,
+    arpa: StrPath | None = None,
+) -> int:
+    """Returns the number of n-grams."""
+    with workers_for(runtime, _HELD_BYTES * len(text.ids.values)) as workers:
+        lm = estimate(text, settings.thresholds, workers)
+        if arpa:
+            with writing(arpa) as stream:
+                for block in estimated_blocks(lm, workers):
+                    stream.write(block)
+        if model:
+            write_compiled(lm, workers.folder / "lm", workers)
+            describe_ngrams(workers.folder / "lm")
+            join(model, workers.folder / "lm", name)
+    return sum(lm.counts)

@@ -1,21 +1,25 @@
 """More training pairs for a network, from monolingual target text (Sennrich et al. 2016)."""
 
 import logging
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from decoder.atomic import write_lines
-from decoder.lines import read_lines, split_words
+from decoder.lines import split_words, stream_lines
 from decoder.model import Model
 from decoder.runtime import Runtime
+from decoder.scratch import scratch_folder
 from decoder.search import Decoder
 from smt.corpus import AlignedCorpus
 from smt.extraction.extracting import extract
 from smt.links import Links
 from smt.lm.training import train_lm
 from smt.pipeline.experiment import Experiment
-from smt.progress_bars import progress
+from smt.progress_bars import tracked
+from smt.sharding.replicas import Replicas
+from smt.sharding.resources import arguments_of
 from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT
 from smt.tuning.tuning import tune_model
 
@@ -36,17 +40,20 @@ def back_translate(
     """
     longest = settings.preparation.most_tokens
     usable = [words for words in map(split_words, monolingual) if 0 < len(words) <= longest]
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
-        decoder = _reverse_system(corpus, dev, settings, runtime, Path(scratch))
-        sources: list[list[str]] = []
-        with progress("Back-translating", len(usable)) as advance:
-            for lists in decoder.batches(usable):
-                sources += lists.target().sentences()
-                advance(len(lists.totals))
-    for name, real, made in (SOURCE_TEXT, corpus[0], sources), (TARGET_TEXT, corpus[1], usable):
-        write_lines(folder / name, [*read_lines(real), *map(" ".join, made)])
+    with scratch_folder(runtime.temp_dir) as scratch:
+        model = _reverse_system(corpus, dev, settings, runtime, scratch)
+        replicas = Replicas(partial(Decoder, model, threads=1), model, runtime.cluster)
+        made = replicas.map(_translated, Decoder(model, threads=runtime.threads), usable)
+        sources = tracked("Back-translating", made, len(usable))
+        for name, real, new in (SOURCE_TEXT, corpus[0], sources), (TARGET_TEXT, corpus[1], usable):
+            write_lines(folder / name, chain(stream_lines(real), map(" ".join, new)))
     logger.info("Back-translated %s of %s lines", f"{len(usable):,}", f"{len(monolingual):,}")
     return len(usable)
+
+
+def _translated(decoder: Decoder, sentences: Sequence[list[str]]) -> Iterator[list[str]]:
+    for lists in decoder.batches(sentences):
+        yield from lists.target().sentences()
 
 
 def _reverse_system(
@@ -55,17 +62,17 @@ def _reverse_system(
     settings: Experiment,
     runtime: Runtime,
     folder: Path,
-) -> Decoder:
+) -> Path:
     source, target, _ = corpus
     model, dev_files = folder / "model", [folder / "dev.target", folder / "dev.source"]
     links = AlignedCorpus.read(*corpus, "utf-8").links
     write_lines(folder / "links", Links(links.target, links.source).lines())
     extract(
-        target, source, folder / "links", model, **dict(settings.phrases), threads=runtime.threads
+        target, source, folder / "links", model, **dict(settings.phrases), **arguments_of(runtime)
     )
-    train_lm(source, order=settings.lm.order, model=model)
+    train_lm(source, **dict(settings.lm), model=model, **arguments_of(runtime))
     Model(model).update(lambda config: config.changed(search=settings.search_settings))
     for path, lines in zip(dev_files, reversed(dev), strict=True):
         write_lines(path, lines)
     tune_model(model, dev_files, settings.tuning.without_network(), runtime, folder)
-    return Decoder(model, threads=runtime.threads)
+    return model

@@ -26,6 +26,10 @@ class Corpus:
     held_out: list[str]  # The names of the sets that were taken from train.
     in_train: dict[str, int]  # By set, how many of its source lines train also has.
 
+    def free_training_text(self) -> None:
+        for lines in (*self.train.sides, self.monolingual):
+            lines.clear()
+
 
 def read_corpus(experiment: ExperimentFile) -> Corpus:
     settings, data = experiment.settings, experiment.settings.data

@@ -26,6 +26,7 @@ from smt.extraction.extracting import PhraseSettings
 from smt.formats.pairs import CorpusFiles, Paths
 from smt.lm.training import LmSettings
 from smt.pipeline.presets import Preset, features_of
+from smt.sharding.resources import Size, bytes_of
 from smt.submodels import LM_NAME
 from smt.text.preparing import DEFAULT_SUBWORDS, Preparation
 from smt.tuning.settings import TuningSettings
@@ -102,7 +103,18 @@ class Experiment(Settings):
     search: SearchSettings = SearchSettings()
     tuning: TuningSettings = TuningSettings()
     seed: int = Field(default=1, ge=0)
+    memory: Size | None = None
+    temp_dir: str | None = None
+    cluster: str | None = None
     output: str = Field(min_length=1)
+
+    @field_validator("memory")
+    @classmethod
+    def _in_bytes(cls, memory: Size | None) -> int | None:
+        try:
+            return None if memory is None else bytes_of(memory)
+        except UserError as error:
+            raise ValueError(str(error)) from None
 
     @property
     def preparation(self) -> Preparation:

@@ -1,17 +1,19 @@
 """Running an experiment."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from decoder.atomic import check_replaceable, locked, remove, write_lines, write_text
+from decoder.atomic import check_replaceable, remove, write_lines, write_text
 from decoder.config import ModelConfig
 from decoder.errors import UserError
 from decoder.limits import check_lengths
-from decoder.lines import StrPath, read_lines
+from decoder.lines import StrPath, read_lines, stream_lines
 from decoder.model import CONFIG_FILE, Model
 from decoder.runtime import Device, Runtime, thread_count
+from decoder.scratch import claimed, scratch_folder
 from smt import submodels
 from smt.alignment.aligning import align
 from smt.extraction.extracting import extract
@@ -22,6 +24,7 @@ from smt.pipeline.experiment import ExperimentFile, FeatureRequest
 from smt.pipeline.report_page import html_report
 from smt.pipeline.steps import Step, Steps
 from smt.pipeline.testing import OUTPUT_FILE, bleu_tokenizer, score_system, sentences_in
+from smt.sharding.resources import Size, arguments_of, with_resources
 from smt.text import preparing
 from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER
 from smt.text.processing import TextProcessor
@@ -35,17 +38,30 @@ _LINKS, _LM_TEXT = "links.txt", "lm.txt"
 
 
 def run(
-    experiment: StrPath, *, threads: int | None = None, device: Device = "auto"
+    experiment: StrPath,
+    *,
+    threads: int | None = None,
+    device: Device = "auto",
+    memory: Size | None = None,
+    temp_dir: StrPath | None = None,
+    cluster: str | None = None,
 ) -> dict[str, Any]:
     """Train, tune and test as the experiment file says. Returns what `results.json` holds."""
     file = ExperimentFile(Path(experiment))
-    threads = thread_count(threads)
+    settings, output = file.settings, file.resolve(file.settings.output)
+    runtime = with_resources(
+        Runtime(thread_count(threads), device, settings.seed),
+        output / _STEPS / "scratch",
+        settings.memory if memory is None else memory,
+        temp_dir or (settings.temp_dir and file.resolve(settings.temp_dir)),
+        cluster or settings.cluster,
+    )
     corpus = read_corpus(file)
-    output = file.resolve(file.settings.output)
     _check_output(output)
-    (output / _STEPS).mkdir(parents=True, exist_ok=True)
-    with locked(output, wait=False):
-        return _Run(file, corpus, output, threads, device).run()
+    with claimed(output / _STEPS, shown=output):
+        (output / _STEPS).mkdir(exist_ok=True)
+        with scratch_folder(runtime.temp_dir) as scratch:
+            return _Run(file, corpus, output, replace(runtime, temp_dir=scratch)).run()
 
 
 def _check_output(output: Path) -> None:
@@ -60,14 +76,15 @@ def _check_output(output: Path) -> None:
 
 class _Run:
     def __init__(
-        self, file: ExperimentFile, corpus: Corpus, output: Path, threads: int, device: Device
+        self, file: ExperimentFile, corpus: Corpus, output: Path, runtime: Runtime
     ) -> None:
         self._file, self._settings, self._corpus = file, file.settings, corpus
-        self._output, self._threads, self._device = output, threads, device
+        self._output, self._runtime = output, runtime
         self._steps = Steps(output / _STEPS)
 
     def run(self) -> dict[str, Any]:
         self._prepared = prepared = self._prepare()
+        self._corpus.free_training_text()
         self._source, self._target = prepared.folder / SOURCE_TEXT, prepared.folder / TARGET_TEXT
         self._links = self._align().folder / _LINKS
         untuned = self._add_lm(self._extract())
@@ -88,7 +105,7 @@ class _Run:
             kept, dropped = preparing.prepare_pairs(corpus.train, settings, folder)
             text = TextProcessor.open(settings.tokenizer, folder / TEXT_FOLDER)
             extra = (" ".join(text.target.split(line)) for line in corpus.monolingual)
-            write_lines(folder / _LM_TEXT, [*read_lines(folder / TARGET_TEXT), *extra])
+            write_lines(folder / _LM_TEXT, chain(stream_lines(folder / TARGET_TEXT), extra))
             for name, sides in (("dev", corpus.dev), ("test", corpus.test)):
                 check_lengths(map(text.source.split, sides[0]), f"the {name} source, ")
                 for lines, path in zip(sides, _set_files(folder, name, len(sides)), strict=True):
@@ -108,28 +125,29 @@ class _Run:
                 self._target,
                 folder / _LINKS,
                 **dict(chosen),
-                threads=self._threads,
-                device=self._device,
+                **arguments_of(self._runtime),
+                device=self._runtime.device,
                 seed=seed,
             ),
         )
 
     def _extract(self) -> Step:
         corpus, settings = (self._source, self._target, self._links), dict(self._settings.phrases)
+        arguments = settings | arguments_of(self._runtime)
         return self._steps.run(
             "extract",
             [*corpus, settings],
-            lambda folder: extract(*corpus, folder / _MODEL, **settings, threads=self._threads),
+            lambda folder: extract(*corpus, folder / _MODEL, **arguments),
         )
 
     def _add_lm(self, extracted: Step) -> Step:
-        text, order = self._prepared.folder / _LM_TEXT, self._settings.lm.order
+        text, settings = self._prepared.folder / _LM_TEXT, dict(self._settings.lm)
 
         def work(folder: Path) -> None:
             with Model(extracted.folder / _MODEL).copying_to(folder / _MODEL) as model:
-                train_lm(text, order=order, model=model.folder)
+                train_lm(text, **settings, model=model.folder, **arguments_of(self._runtime))
 
-        return self._steps.run("lm", [extracted.key, text, order], work)
+        return self._steps.run("lm", [extracted.key, text, settings], work)
 
     def _back_translate(self) -> Step:
         settings, prepared = self._settings, self._prepared.folder
@@ -142,8 +160,7 @@ class _Run:
                 for side, lines in zip((text.source, text.target), self._corpus.dev, strict=False)
             ]
             monolingual = read_lines(prepared / _LM_TEXT)[self._prepared.result["pairs"] :]
-            runtime = Runtime(self._threads, self._device, settings.seed)
-            return back_translate(corpus, dev, monolingual, settings, runtime, folder)
+            return back_translate(corpus, dev, monolingual, settings, self._runtime, folder)
 
         options = settings.model_dump(include={"phrases", "lm", "seed"})
         options["search"] = settings.search_settings.model_dump()
@@ -172,14 +189,15 @@ class _Run:
                 **files,
                 output=folder / _MODEL,
                 options=request.options,
-                threads=self._threads,
-                device=self._device,
+                threads=self._runtime.threads,
+                device=self._runtime.device,
                 seed=seed,
+                temp_dir=self._runtime.temp_dir,
             ),
         )
 
     def _tune(self, system: str, start: Step, trained: list[Step]) -> Step:
-        settings, prepared = self._settings, self._prepared.folder
+        settings, prepared, runtime = self._settings, self._prepared.folder, self._runtime
         dev = _set_files(prepared, "dev", len(self._corpus.dev))
         if system == _BASELINE:
             settings = settings.changed(tuning=settings.tuning.without_network())
@@ -192,7 +210,6 @@ class _Run:
             with Model(start.folder / _MODEL).copying_to(folder / _MODEL) as model:
                 preparing.attach(model, prepared, settings.protect)
                 model.update(with_search)
-                runtime = Runtime(self._threads, self._device, settings.seed)
                 for (name, request), step in added:
                     submodels.join(model, step.folder / _MODEL, name, request.mode, runtime)
                 return asdict(tune_model(model.folder, dev, settings.tuning, runtime, folder))
@@ -211,7 +228,10 @@ class _Run:
 
         def work(folder: Path) -> dict[str, Any]:
             translator = Translator(
-                tuned.folder / _MODEL, threads=self._threads, device=self._device
+                tuned.folder / _MODEL,
+                threads=self._runtime.threads,
+                device=self._runtime.device,
+                cluster=self._runtime.cluster,
             )
             return score_system(translator, files, bleu_tokenizer(self._settings), rival, folder)
 

@@ -1,17 +1,21 @@
 """The likeliest ways to cut each training pair into phrase pairs (Wuebker et al. 2010)."""
 
 import logging
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from decoder.nbest import NBestLists
 from decoder.phrase_table import PhraseTable
 from decoder.ragged import Array, Ragged, offsets_of
+from decoder.scratch import scratch_folder
 from decoder.search import Decoder
-from smt.extraction.extracting import PhraseSettings, save_untuned, table_of
+from smt.extraction.extracting import (
+    TABLE_FOLDER,
+    PhraseSettings,
+    save_starting_weights,
+    write_untuned,
+)
 from smt.jobs import TrainingJob, aligned_corpus
 from smt.progress_bars import progress
 
@@ -31,8 +35,11 @@ def forced_derivations(job: TrainingJob, count: int = 1) -> tuple[Array, Ragged]
     """
     corpus, threads = aligned_corpus(job), job.runtime.threads
     sentences, steps, lengths, done = [], [], [], 0
-    with tempfile.TemporaryDirectory() as scratch:
-        save_untuned(leaving_one_out(table_of(corpus, _PHRASES, threads)), Path(scratch))
+    with scratch_folder(job.runtime.temp_dir) as scratch:
+        (scratch / "plain").mkdir()
+        table = leaving_one_out(write_untuned(corpus, _PHRASES, scratch / "plain", job.runtime))
+        table.save(scratch / TABLE_FOLDER)
+        save_starting_weights(table, scratch)
         decoder = Decoder(scratch, distortion_limit=_DISTORTION_LIMIT, threads=threads)
         decoder.set_weights(decoder.model.weights | _WEIGHTS)
         pairs = corpus.source.sentences(), corpus.target.sentences()

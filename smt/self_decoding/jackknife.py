@@ -1,6 +1,5 @@
 """N-best lists of training sentences, each from a system that was built without them."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,15 +10,16 @@ from decoder.errors import UserError
 from decoder.features import Batch, Derivations
 from decoder.model import Model
 from decoder.ragged import Array
+from decoder.runtime import Runtime
+from decoder.scratch import scratch_folder
 from decoder.search import Decoder
 from decoder.terms import Sentence
 from smt.corpus import AlignedCorpus
-from smt.extraction.extracting import PhraseSettings, save_untuned, table_of
+from smt.extraction.extracting import PhraseSettings, write_untuned
 from smt.jobs import TrainingJob, aligned_corpus
-from smt.lm.arpa import arpa_blocks
-from smt.lm.kneser_ney import estimate
-from smt.lm.training import LmSettings, add_lm
+from smt.lm.training import LmSettings, write_lm
 from smt.progress_bars import progress
+from smt.sharding.replicas import Replicas
 from smt.tuning.objectives import OBJECTIVES, Scorer
 from smt.tuning.rounds import Rounds, best_of
 from smt.tuning.settings import TuningSettings
@@ -49,9 +49,9 @@ def jackknifed_lists(job: TrainingJob, sentences: int, count: int) -> Iterator[S
     weights = None
     with progress("Translating the corpus", len(chosen)) as advance:
         for fold in np.array_split(chosen, -(-_FOLDS * len(chosen) // size)):
-            with tempfile.TemporaryDirectory() as scratch:
+            with scratch_folder(job.runtime.temp_dir) as scratch:
                 rest = corpus.take(np.setdiff1d(np.arange(size), fold))
-                decoder = _system(rest, Path(scratch), job.runtime.threads)
+                decoder = _system(rest, scratch, job.runtime)
                 weights = weights or _tuned(decoder, corpus.take(fold[:_TUNING_SENTENCES]), job)
                 decoder.set_weights(weights)
                 for lists in _translated(decoder, corpus.take(fold), count):
@@ -59,18 +59,20 @@ def jackknifed_lists(job: TrainingJob, sentences: int, count: int) -> Iterator[S
                     advance(len(lists.batch.source))
 
 
-def _system(corpus: AlignedCorpus, folder: Path, threads: int) -> Decoder:
+def _system(corpus: AlignedCorpus, folder: Path, runtime: Runtime) -> Decoder:
     target = corpus.target.compact()
     corpus = AlignedCorpus(corpus.source.compact(), target, corpus.links)
-    save_untuned(table_of(corpus, PhraseSettings(), threads), folder)
-    add_lm(Model(folder), arpa_blocks(*estimate(target, LmSettings().order)))
-    return Decoder(folder, threads=threads)
+    write_untuned(corpus, PhraseSettings(), folder, runtime)
+    write_lm(target, LmSettings(), runtime, Model(folder))
+    return Decoder(folder, threads=runtime.threads)
 
 
 def _tuned(decoder: Decoder, corpus: AlignedCorpus, job: TrainingJob) -> dict[str, list[float]]:
     sentences = list(map(Sentence, corpus.source.sentences()))
     scorer = Scorer(_BLEU, [corpus.target.sentences()])
-    tuning_set = TuningSet(decoder, sentences, _BLEU, scorer, _TUNING.nbest, decoder.model.folder)
+    folder = decoder.model.folder
+    here = Replicas(lambda: decoder, folder, None)
+    tuning_set = TuningSet(decoder, sentences, _BLEU, scorer, _TUNING.nbest, folder, here)
     start = decoder.layout.join(decoder.model.weights)
     trials, _ = Rounds(tuning_set, _TUNING, job.runtime.threads).linear(start, job.runtime.seed)
     return decoder.layout.split(best_of(trials).weights)

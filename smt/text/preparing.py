@@ -3,19 +3,23 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
-from decoder.atomic import check_replaceable, write_lines, writing_folder
+from decoder.atomic import check_replaceable, write_lines, writing, writing_folder
 from decoder.config import Languages, ModelConfig, Protection, TextSettings, Tokenizer
 from decoder.errors import UserError
 from decoder.lines import StrPath
 from decoder.model import Model
+from decoder.ragged import Array
+from decoder.scratch import scratch_folder
 from decoder.settings import Settings, read_versioned
 from smt.corpus import MAX_TRAINING_WORDS, as_paths, describe_counts, unfit_pairs
+from smt.formats.memories import Unit
 from smt.formats.pairs import Pairs, grouped, read_files
 from smt.text.processing import SIDES, learn_side
 
@@ -68,28 +72,44 @@ def prepare(
 def prepare_pairs(pairs: Pairs, settings: Preparation, folder: Path) -> tuple[int, dict[str, int]]:
     """Returns how many pairs were kept, and by reason how many were not."""
     languages = dict(settings.languages or {})
-    prepared, lengths = [], []
-    for lines, side in zip(pairs.sides, SIDES, strict=True):
-        stem = folder / TEXT_FOLDER / side
-        tokens = learn_side(lines, languages.get(side), settings.tokenizer, settings.subwords, stem)
-        prepared.append(list(map(" ".join, tokens)))
-        lengths.append(np.array(list(map(len, tokens)), int))
-    usable, dropped = np.ones(len(lengths[0]), bool), list(pairs.dropped)
-    for reason, unfit in unfit_pairs(lengths[0], lengths[1], settings.most_tokens).items():
-        usable[unfit] = False
-        dropped += [(pairs.sides[0][at], pairs.sides[1][at], reason) for at in unfit]
-    kept, counts = np.flatnonzero(usable).tolist(), Counter(str(unit[2]) for unit in dropped)
+    with scratch_folder(folder) as scratch:
+        lengths = []
+        for lines, side in zip(pairs.sides, SIDES, strict=True):
+            stem, language = folder / TEXT_FOLDER / side, languages.get(side)
+            sentences = learn_side(lines, language, settings.tokenizer, settings.subwords, stem)
+            lengths.append(_written(sentences, scratch / side))
+        usable, dropped = _cleaned(pairs, lengths, settings.most_tokens)
+        for side, name in zip(SIDES, (SOURCE_TEXT, TARGET_TEXT), strict=True):
+            with (scratch / side).open("rb") as every, writing(folder / name) as stream:
+                stream.writelines(compress(every, usable))
+    kept, counts = int(usable.sum()), Counter(str(unit[2]) for unit in dropped)
     if not kept:
         raise UserError(f"the corpus has no pair to train on: {describe_counts(counts)}")
-    for lines, name in zip(prepared, (SOURCE_TEXT, TARGET_TEXT), strict=True):
-        write_lines(folder / name, (lines[at] for at in kept))
     records = (dict(zip((*SIDES, "reason"), unit, strict=True)) for unit in dropped)
     write_lines(folder / DROPPED_FILE, (json.dumps(own, ensure_ascii=False) for own in records))
     settings.save(folder / DESCRIPTION_FILE)
-    logger.info("Prepared %s pairs", f"{len(kept):,}")
+    logger.info("Prepared %s pairs", f"{kept:,}")
     if dropped:
         logger.warning("Left out %s; %s lists them", describe_counts(counts), DROPPED_FILE)
-    return len(kept), dict(counts)
+    return kept, dict(counts)
+
+
+def _written(sentences: Iterable[Sequence[str]], path: Path) -> Array:
+    """Returns their lengths."""
+    lengths = []
+    with path.open("wb") as stream:
+        for tokens in sentences:
+            lengths.append(len(tokens))
+            stream.write(f"{' '.join(tokens)}\n".encode())
+    return np.array(lengths, int)
+
+
+def _cleaned(pairs: Pairs, lengths: list[Array], most_tokens: int) -> tuple[Array, list[Unit]]:
+    usable, dropped = np.ones(len(lengths[0]), bool), list(pairs.dropped)
+    for reason, unfit in unfit_pairs(lengths[0], lengths[1], most_tokens).items():
+        usable[unfit] = False
+        dropped += [(pairs.sides[0][at], pairs.sides[1][at], reason) for at in unfit]
+    return usable, dropped
 
 
 def attach(model: Model, prepared: Path, protect: Protection | None = None) -> None:

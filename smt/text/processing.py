@@ -1,6 +1,6 @@
 """How a model turns lines into tokens and tokens into lines."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
@@ -51,7 +51,7 @@ class Verbatim:
 
 def learn_side(
     lines: Sequence[str], language: str | None, tokenizer: Tokenizer, subwords: int, stem: Path
-) -> list[list[str]]:
+) -> Iterator[list[str]]:
     """Store what there is to learn in files named after `stem`, and return the lines' tokens."""
     if tokenizer in ("words", "sentencepiece"):
         text, sentences = RawText.learn(lines, language)
@@ -60,7 +60,7 @@ def learn_side(
         if tokenizer == "words":
             return sentences
         Subwords.learn(text, lines, subwords).save(stem.with_suffix(".spm"))
-    return list(map(_open_side(tokenizer, stem).split, lines))
+    return map(_open_side(tokenizer, stem).split, lines)
 
 
 def _open_side(tokenizer: Tokenizer, stem: Path) -> SideProcessor:

@@ -1,8 +1,9 @@
 """What a model remembers about one language's raw text."""
 
 import json
+import sys
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -23,12 +24,12 @@ class RawText:
     spacing: Spacing
 
     @classmethod
-    def learn(cls, lines: Sequence[str], language: str | None) -> tuple[Self, list[list[str]]]:
+    def learn(cls, lines: Sequence[str], language: str | None) -> tuple[Self, Iterator[list[str]]]:
         """Also returns the lines as `split` would give them."""
-        sentences = [tokenize(line, language) for line in lines]
+        sentences = [list(map(sys.intern, tokenize(line, language))) for line in lines]
         casing = Casing.learn(sentences)
         learnt = cls(language, casing, Spacing.learn(lines, sentences))
-        return learnt, [casing.truecase(tokens) for tokens in sentences]
+        return learnt, map(casing.truecase, sentences)
 
     def words(self, line: str) -> list[str]:
         return tokenize(unicodedata.normalize("NFC", line), self.language)

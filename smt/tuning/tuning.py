@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,13 @@ import numpy as np
 from decoder.combiner import Combiner
 from decoder.limits import check_lengths
 from decoder.lines import StrPath
+from decoder.model import Model
+from decoder.phrase_table import PhraseTable
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.search import Decoder
 from smt.corpus import as_paths, read_parallel
 from smt.jobs import checkpoints_for
+from smt.sharding.replicas import Replicas
 from smt.source_lines import LineReader
 from smt.tuning.objectives import OBJECTIVES, Scorer
 from smt.tuning.problem import normalised
@@ -61,6 +65,7 @@ def tune(
     threads: int | None = None,
     device: Device = "auto",
     seed: int = 1,
+    cluster: str | None = None,
 ) -> TuningResult:
     """Give the model the weights that scored best on this set, which may be those it had."""
     settings = TuningSettings().changed(
@@ -74,7 +79,8 @@ def tune(
         layout=layout,
         mode=mode,
     )
-    files, runtime = [source, *as_paths(references)], Runtime(thread_count(threads), device, seed)
+    files = [source, *as_paths(references)]
+    runtime = Runtime(thread_count(threads), device, seed, cluster=cluster)
     return tune_model(Path(model), files, settings, runtime, Path(model), encoding)
 
 
@@ -97,12 +103,16 @@ def tune_model(
     )
     references = [[reader.text.target.split(line) for line in own] for own in lines[1:]]
     scorer = Scorer(objective, references)
-    inputs = [model.config.model_dump(), *map(model.folder.joinpath, model.paths)]
-    inputs += [lines[0], references, settings.objective, settings.nbest]
-    with checkpoints_for(home / "tuning", *inputs) as checkpoints:
+    inputs = [*_contents(model), lines[0], references, settings.objective, settings.nbest]
+    replicas = Replicas(
+        partial(_replica, folder.resolve(), runtime.device), folder, runtime.cluster
+    )
+    with checkpoints_for(home / "tuning", *inputs, owner=home) as checkpoints:
         if any(checkpoints.glob("*.npz")):
             logger.info("Resuming: rounds that were decoded before are read from %s", checkpoints)
-        tuning_set = TuningSet(decoder, sentences, objective, scorer, settings.nbest, checkpoints)
+        tuning_set = TuningSet(
+            decoder, sentences, objective, scorer, settings.nbest, checkpoints, replicas
+        )
         weights = decoder.layout.join(model.weights)
         found, _ = tuning_set.decode(weights, Combiner.of_model(model), model.combiner_mode)
         rounds = Rounds(tuning_set, settings, runtime.threads)
@@ -116,6 +126,19 @@ def tune_model(
     kind = "neural" if tuned.combiner else "linear"
     by_feature = decoder.layout.split(tuned.weights)
     return TuningResult(settings.objective, tuned.score, history, by_run, by_feature, kind)
+
+
+def _contents(model: Model) -> list[object]:
+    """The table stands in by its own hash, since it may take minutes to read."""
+    folders = [model.folder / path for path in model.paths]
+    others = (folder for folder in folders if folder != model.table_folder)
+    return [model.config.model_dump(), PhraseTable.open(model.table_folder).hash(), *others]
+
+
+def _replica(folder: Path, device: Device) -> Decoder:
+    decoder = Decoder(folder, threads=1, device=device)
+    LineReader(decoder)  # It keeps markup out of the translations.
+    return decoder
 
 
 def _search(rounds: Rounds, found: Trial, seed: int) -> tuple[Trial, list[Trial], list[float]]:

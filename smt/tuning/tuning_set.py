@@ -1,7 +1,8 @@
 """Decoding the tuning set. Lists are kept on disk, so that a rerun finds its way back quickly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from decoder.fingerprint import fingerprint
 from decoder.ragged import Array
 from decoder.search import Decoder
 from decoder.terms import Sentence
+from decoder.vocabulary import Text
+from smt.sharding.replicas import Replicas
 from smt.tuning.objectives import Objective, Scorer
 
 
@@ -43,6 +46,7 @@ class TuningSet:
     scorer: Scorer
     nbest: int
     checkpoints: Path
+    replicas: Replicas[Decoder] | None = None
 
     def decode(
         self, weights: Array, combiner: Combiner | None = None, mode: Mode = "rescore"
@@ -53,20 +57,33 @@ class TuningSet:
             with np.load(path, allow_pickle=False) as stored:
                 lists = Lists(**stored)
         else:
-            self.decoder.set_weights(self.decoder.layout.split(weights))
-            self.decoder.set_combiner(combiner, mode)
-            lists = self._lists()
+            lists = self._lists(weights, combiner, mode)
             with writing(path) as stream:
                 np.savez(stream, **lists._asdict())
         firsts = np.unique(lists.sentence, return_index=True)[1]
         score = self.objective.corpus_score(lists.statistics[firsts])
         return Trial(weights, combiner, mode, score), lists
 
-    def _lists(self) -> Lists:
-        parts, done = [], 0
-        for lists in self.decoder.batches(self.sentences, self.nbest):
-            sentence = lists.derivations.sentence + done
-            statistics = self.scorer.statistics(lists.target(), sentence)
-            parts.append((sentence, lists.features.astype(np.float32), statistics))
-            done += len(lists.batch.source)
+    def _lists(self, weights: Array, combiner: Combiner | None, mode: Mode) -> Lists:
+        parts, done, decode = [], 0, partial(_decoded, weights, combiner, mode, self.nbest)
+        run = partial(self.replicas.map, decode) if self.replicas else decode
+        for count, own, features, target in run(self.decoder, self.sentences):
+            parts.append((own + done, features, self.scorer.statistics(target, own + done)))
+            done += count
         return Lists(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _decoded(
+    weights: Array,
+    combiner: Combiner | None,
+    mode: Mode,
+    nbest: int,
+    decoder: Decoder,
+    sentences: Sequence[Sentence],
+) -> Iterator[tuple[int, Array, Array, Text]]:
+    """For each batch, its size; and its hypotheses' sentences, features and words."""
+    decoder.set_weights(decoder.layout.split(weights))
+    decoder.set_combiner(combiner, mode)
+    for lists in decoder.batches(sentences, nbest):
+        features = lists.features.astype(np.float32)
+        yield len(lists.batch.source), lists.derivations.sentence, features, lists.target()

@@ -28,7 +28,7 @@ def score_sentence(entries, words):
     ]
 
 
-def kneser_ney(sentences, order):
+def kneser_ney(sentences, order, prune=(0,)):
     """{n-gram: log10 probability}"""
     raw, left = Counter(), defaultdict(set)
     for words in sentences:
@@ -51,15 +51,20 @@ def kneser_ney(sentences, order):
 
     discount = {n: discounts(n) for n in range(1, order + 1)}
     siblings = defaultdict(list)
-    for gram, count in adjusted.items():
-        siblings[gram[:-1]].append(count)
+    for gram in adjusted:
+        siblings[gram[:-1]].append(gram)
+
+    def is_kept(gram):
+        return len(gram) == 1 or raw[gram] > prune[min(len(gram), len(prune)) - 1]
+
+    def taken(gram):
+        return discount[len(gram)][min(adjusted[gram], 3)] if is_kept(gram) else adjusted[gram]
 
     def probability(gram):
         if not gram:
             return 1 / (len(siblings[()]) - 1)
-        d, counts = discount[len(gram)], siblings[gram[:-1]]
-        backoff = sum(d[min(count, 3)] for count in counts)
-        own = adjusted[gram] - d[min(adjusted[gram], 3)]
-        return (own + backoff * probability(gram[1:])) / sum(counts)
+        backoff, total = (sum(map(own, siblings[gram[:-1]])) for own in (taken, adjusted.get))
+        return (adjusted[gram] - taken(gram) + backoff * probability(gram[1:])) / total
 
-    return {gram: 0 if gram == ("<s>",) else math.log10(probability(gram)) for gram in adjusted}
+    kept = filter(is_kept, adjusted)
+    return {gram: 0 if gram == ("<s>",) else math.log10(probability(gram)) for gram in kept}

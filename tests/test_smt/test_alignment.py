@@ -1,4 +1,6 @@
 import random
+from collections import namedtuple
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,8 +12,15 @@ from decoder import Ragged, Text, UserError
 from decoder.lines import read_lines
 from smt.alignment import _native
 from smt.alignment.fast_align import exp_digamma
-from smt.alignment.parameters import Direction, Parameters
+from smt.alignment.parameters import Direction, Parameters, WordPairs, pairs_in
 from smt.alignment.symmetrise import symmetrise
+
+Counts = namedtuple("Counts", "pairs nulls observed expected")
+
+
+def expectations(model, source, target, agree):
+    found = _native.expect(model, source.ids, target.ids, agree)
+    return [Counts._make(own / _native.COUNT_UNIT for own in direction) for direction in found]
 
 
 @pytest.mark.parametrize("hmm", [False, True])
@@ -19,19 +28,17 @@ from smt.alignment.symmetrise import symmetrise
 def test_expectations_equal_a_sum_over_all_alignments(hmm, lengths):
     rng, reach = np.random.default_rng(lengths), _native.JUMP_REACH
     source, target = (Text.of([[f"w{at:02}" for at in range(length)]]) for length in lengths)
-    uniform = Parameters.uniform(source, target, 0.2)
+    pairs = np.indices(lengths, np.int32).reshape(2, -1)
 
     def numbers(count):
         return rng.uniform(0.05, 1, count).astype(np.float32)
 
     directions = [
-        Direction(
-            numbers(len(uniform.source)), numbers(length), 3.0, numbers((2 * reach + 1) * hmm)
-        )
+        Direction(numbers(len(pairs[0])), numbers(length), 3.0, numbers((2 * reach + 1) * hmm))
         for length in lengths[::-1]
     ]
-    model = uniform.updated(*directions, floor=0)
-    counts = model.expect(source, target, agree=False, threads=1)
+    model = Parameters(source.words, target.words, *pairs, *directions, 0.2)
+    counts = expectations(model, source, target, agree=False)
     ends = [(model.target, model.source), (model.source, model.target)]
     # Seventeen words, which fill more than one vector, are too many to enumerate as generated ones.
     for own, found, cells in list(zip(directions, counts, ends, strict=True))[
@@ -52,8 +59,21 @@ def test_expectations_equal_a_sum_over_all_alignments(hmm, lengths):
         if hmm:
             assert {d: found.observed[reach + d] for d in jumps} == pytest.approx(jumps, abs=1e-4)
             assert found.expected.sum() == pytest.approx(found.observed.sum(), abs=1e-3)
-    agreed = model.expect(source, target, agree=True, threads=1)
-    assert agreed[1].pairs == pytest.approx(counts[0].pairs * counts[1].pairs, abs=1e-4)
+    agreed = expectations(model, source, target, agree=True)
+    assert agreed[0].pairs == pytest.approx(counts[0].pairs * counts[1].pairs, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_text_needs_the_pairs_that_share_one_of_its_sentences(seed):
+    rng = random.Random(seed)
+    sides = [[rng.choices(range(-1, 9), k=rng.randint(0, 3)) for _ in range(6)] for _ in "fe"]
+    met = {pair for f, e in zip(*sides, strict=True) for pair in product(f, e)}
+    known = [pair for pair in product(range(11), repeat=2) if rng.random() < 0.7]
+    columns = np.array(list(zip(*known, strict=True)) * 2, np.int32)
+    runs = [WordPairs(*run) for run in np.split(columns, [seed * 7], axis=1)]
+    found, places = pairs_in(*map(Ragged.of, sides), runs)
+    assert [known[at] for at in places] == [pair for pair in known if pair in met]
+    assert np.array_equal(found, columns[:, places])
 
 
 def test_exp_digamma_matches_known_values():

@@ -8,9 +8,9 @@ from support.toy_corpus import EXPERIMENT, write_toy_corpus
 
 import smt
 from decoder import UserError
-from decoder.atomic import locked
 from decoder.fingerprint import fingerprint
 from decoder.lines import read_lines
+from decoder.scratch import claimed
 from smt.pipeline.experiment import ExperimentFile
 from smt.text.preparing import SOURCE_TEXT, TARGET_TEXT
 
@@ -112,8 +112,10 @@ def test_users_text_stays_text_in_the_report(experiment):
 
 
 def test_two_runs_cannot_share_an_output_folder(experiment):
-    (experiment.parent / "out").mkdir()
-    with locked(experiment.parent / "out"), pytest.raises(UserError, match="another process"):
+    with (
+        claimed(experiment.parent / "out/steps"),
+        pytest.raises(UserError, match="another process"),
+    ):
         smt.run(experiment)
 
 

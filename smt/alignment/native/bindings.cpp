@@ -1,4 +1,5 @@
 #include "arrays.h"
+#include "cooccurrences.h"
 #include "corpus_pass.h"
 #include "hashing.h"
 #include "symmetrise.h"
@@ -28,29 +29,18 @@ AlignmentModel alignment_model_of(const py::object& source, const PairTable& pai
   return model;
 }
 
-template <class Real, class Counts>
-Array<Real> from_fixed(const Counts& counts) {
-  std::vector<Real> values(counts.begin(), counts.end());
-  for (Real& value : values) value /= kCountUnit;
-  return to_array(std::move(values));
-}
-
 py::list expect_counts(const py::object& parameters, const py::object& source,
-                       const py::object& target, bool agree, int threads) {
-  PairTable pairs = pair_table_of(parameters, threads);
+                       const py::object& target, bool agree) {
+  PairTable pairs = pair_table_of(parameters, 1);
   const AlignmentModel model = alignment_model_of(parameters, pairs);
   const auto sources = ragged_view(source), targets = ragged_view(target);
-  PairCounts pair_counts;
-  const auto totals =
-      without_gil([&] { return expect(model, sources, targets, agree, threads, pair_counts); });
+  auto totals = without_gil([&] { return expect(model, sources, targets, agree); });
   py::list directions;
-  py::object counts;
-  for (const Direction direction : {kForward, kReverse}) {
-    if (direction == kForward || !agree) counts = from_fixed<float>(pair_counts[direction]);
-    directions.append(py::make_tuple(counts, from_fixed<double>(totals.null_counts[direction]),
-                                     from_fixed<double>(totals.position[direction].observed),
-                                     from_fixed<double>(totals.position[direction].expected)));
-  }
+  for (const Direction direction : {kForward, kReverse})
+    directions.append(py::make_tuple(to_array(std::move(totals.pair_counts[direction])),
+                                     to_array(std::move(totals.null_counts[direction])),
+                                     to_array(std::move(totals.position[direction].observed)),
+                                     to_array(std::move(totals.position[direction].expected))));
   return directions;
 }
 
@@ -84,11 +74,18 @@ py::tuple symmetrise_corpus(const py::object& forward, const py::object& reverse
   return py::make_tuple(to_arrays(std::move(sources)), to_arrays(std::move(targets)));
 }
 
-py::tuple find_cooccurrences(const py::object& source, const py::object& target,
-                             size_t source_words, size_t target_words) {
+Cooccurrences find_cooccurrences(const py::object& source, const py::object& target) {
   const auto sources = ragged_view(source), targets = ragged_view(target);
-  return to_arrays(
-      without_gil([&] { return cooccurrences(sources, targets, source_words, target_words); }));
+  return without_gil([&] { return Cooccurrences(sources, targets); });
+}
+
+py::tuple partners(const Cooccurrences& met, int32_t begin, int32_t end) {
+  return to_arrays(without_gil([&] { return met.partners(begin, end); }));
+}
+
+Array<int64_t> among(const Cooccurrences& met, const py::object& source, const py::object& target) {
+  const auto sources = view<int32_t>(source), targets = view<int32_t>(target);
+  return to_array(without_gil([&] { return met.among(sources, targets); }));
 }
 
 // Gives equal keys equal numbers, counting from 0.
@@ -112,7 +109,11 @@ Array<int64_t> number_keys(const Array<int64_t>& keys) {
 PYBIND11_MODULE(_native, module) {
   module.attr("LONGEST_SENTENCE") = smt::kLongestSentence;
   module.attr("JUMP_REACH") = smt::kJumpReach;
-  module.def("cooccurrences", &smt::find_cooccurrences);
+  module.attr("COUNT_UNIT") = smt::kCountUnit;
+  pybind11::class_<smt::Cooccurrences>(module, "Cooccurrences")
+      .def(pybind11::init(&smt::find_cooccurrences), pybind11::keep_alive<1, 3>())
+      .def("partners", &smt::partners)
+      .def("among", &smt::among);
   module.def("number_keys", &smt::number_keys);
   module.def("expect", &smt::expect_counts);
   module.def("predict", &smt::predict_links);

@@ -13,9 +13,8 @@ struct AlignmentModel {
   std::array<PositionModel, 2> position;
 };
 
-using PairCounts = std::array<HugeVector<int64_t>, 2>;
-
 struct Expectations {
+  std::array<std::vector<int64_t>, 2> pair_counts;
   std::array<std::vector<int64_t>, 2> null_counts;
   std::array<PositionCounts, 2> position;
 };
@@ -68,7 +67,7 @@ class PairInference {
 
   // With `agree`, a link counts as much as both directions believe in it (Liang et al. 2006), and
   // that count is stored for the forward direction only.
-  void count(bool agree, PairCounts& pair_counts, Expectations& totals) {
+  void count(bool agree, Expectations& totals) {
     const int columns = trellis[kForward].columns, rows = trellis[kForward].rows;
     additions_.resize(2 * rows * columns + 1);
     size_t added = 0;
@@ -90,13 +89,8 @@ class PairInference {
       }
       trellis[kForward].null_posterior[j] *= unlinked;
     }
-    // An atomic addition waits for its memory, so all of that is asked for first.
-    auto total = [&](size_t at) {
-      return &pair_counts[additions_[at].direction][additions_[at].pair];
-    };
-    for (size_t at = 0; at < added; ++at) __builtin_prefetch(total(at), 1);
-    for (size_t at = 0; at < added; ++at)
-      __atomic_fetch_add(total(at), to_fixed(additions_[at].count), __ATOMIC_RELAXED);
+    for (const Addition& own : View<Addition>{additions_.data(), added})
+      totals.pair_counts[own.direction][own.pair] += to_fixed(own.count);
     for (const Direction direction : {kForward, kReverse})
       for (size_t at = 0; at < generated_[direction].size; ++at)
         totals.null_counts[direction][generated_[direction][at]] +=
@@ -126,33 +120,18 @@ inline bool can_align(View<int32_t> source, View<int32_t> target) {
          std::max(source.size, target.size) <= kLongestSentence;
 }
 
-// All threads add to `pair_counts`, which is too large to have one of each.
 inline Expectations expect(const AlignmentModel& model, RaggedView<> source, RaggedView<> target,
-                           bool agree, int threads, PairCounts& pair_counts) {
-  pair_counts[kForward].resize(model.pairs.size());
-  pair_counts[kReverse].resize(agree ? 0 : model.pairs.size());
+                           bool agree) {
   Expectations sum;
+  sum.pair_counts[kForward].resize(model.pairs.size());
+  sum.pair_counts[kReverse].resize(agree ? 0 : model.pairs.size());
   for (int direction : {kForward, kReverse})
     sum.null_counts[direction].resize(model.null_emission[direction].size);
-  std::vector<Expectations> by_worker(threads, sum);
-  parallel_shards(source.size(), kShardSentences, threads,
-                  [&](size_t begin, size_t end, int worker) {
-                    PairInference inference;
-                    for (size_t pair = begin; pair < end; ++pair) {
-                      if (!can_align(source[pair], target[pair])) continue;
-                      inference.run(model, source[pair], target[pair], by_worker[worker].position);
-                      inference.count(agree, pair_counts, by_worker[worker]);
-                    }
-                  });
-  auto add = [](std::vector<int64_t>& total, const std::vector<int64_t>& part) {
-    for (size_t at = 0; at < total.size(); ++at) total[at] += part[at];
-  };
-  for (const Expectations& part : by_worker) {
-    for (int direction : {kForward, kReverse}) {
-      add(sum.null_counts[direction], part.null_counts[direction]);
-      add(sum.position[direction].observed, part.position[direction].observed);
-      add(sum.position[direction].expected, part.position[direction].expected);
-    }
+  PairInference inference;
+  for (size_t pair = 0; pair < source.size(); ++pair) {
+    if (!can_align(source[pair], target[pair])) continue;
+    inference.run(model, source[pair], target[pair], sum.position);
+    inference.count(agree, sum);
   }
   return sum;
 }

@@ -12,7 +12,7 @@ namespace smt {
 // Index 0 is the direction in which source words generate target words.
 enum Direction { kForward, kReverse };
 
-// Counts are fixed-point, so that their sums do not depend on the order in which threads add.
+// Counts are fixed-point, so that their sums do not depend on where shards are cut.
 constexpr float kCountUnit = 1 << 24;
 inline int64_t to_fixed(float count) { return static_cast<int64_t>(count * kCountUnit); }
 
@@ -75,27 +75,5 @@ class PairTable {
   std::vector<size_t> first_pair_;
   HugeVector<Entry> entries_;
 };
-
-// For each source word, the target words that share a sentence pair with it.
-inline RaggedVector<> cooccurrences(RaggedView<> source, RaggedView<> target, size_t source_words,
-                                    size_t target_words) {
-  std::vector<std::vector<uint32_t>> sentences_with(source_words);
-  for (uint32_t sentence = 0; sentence < source.size(); ++sentence)
-    for (int32_t word : source[sentence])
-      if (sentences_with[word].empty() || sentences_with[word].back() != sentence)
-        sentences_with[word].push_back(sentence);
-  RaggedVector<> partners;
-  std::vector<size_t> last_seen_with(target_words, source_words);
-  for (size_t word = 0; word < source_words; ++word) {
-    for (uint32_t sentence : sentences_with[word])
-      for (int32_t partner : target[sentence])
-        if (last_seen_with[partner] != word) {
-          last_seen_with[partner] = word;
-          partners.values.push_back(partner);
-        }
-    partners.end_row();
-  }
-  return partners;
-}
 
 }  // namespace smt

@@ -27,6 +27,8 @@ class SentencePair {
     for (int f = 0; f < sources; ++f) source_links_before_[f + 1] += source_links_before_[f];
   }
 
+  bool linked(int f, int e) const { return has(kLink, f, e); }
+
   // Calls visit(source span, target span).
   template <class Visit>
   void for_each_phrase_pair(int max_length, Visit visit) const {

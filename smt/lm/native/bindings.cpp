@@ -1,47 +1,52 @@
-// Formats the n-gram lines of an ARPA file.
+// The n-gram lines of an ARPA file, and the hashes of a compiled model.
+#include "ngram_model.h"
 #include "table_bindings.h"
 
 namespace smt {
 namespace {
 
-struct Level {
-  View<int32_t> context, word;
-  View<float> log_probability, backoff;
-};
-
-void append_words(std::string& text, const Vocabulary& words, const Level* level, size_t order,
-                  int32_t ngram) {
-  if (order > 1) {
-    append_words(text, words, level - 1, order - 1, level->context[ngram]);
-    text += ' ';
-  }
-  text += words[level->word[ngram]];
-}
-
-// The lines of rows `begin` to `end` of the last of `orders`.
-py::bytes format_ngrams(const py::object& vocabulary, const py::list& orders, size_t begin,
-                        size_t end, bool with_backoff) {
-  const Vocabulary words = vocabulary_of(vocabulary);
-  std::vector<Level> levels;
-  for (const auto& order : orders)
-    levels.push_back({view<int32_t>(order.attr("context")), view<int32_t>(order.attr("word")),
-                      view<float>(order.attr("log_probability")),
-                      view<float>(order.attr("backoff"))});
+// `ngrams` has a row of words for each. `backoffs` may be None.
+py::bytes format_ngrams(const py::object& vocabulary, const Array<uint32_t>& ngrams,
+                        const py::object& log_probabilities, const py::object& backoffs) {
+  const Vocabulary spellings = vocabulary_of(vocabulary);
+  const size_t order = ngrams.shape(1);
+  const auto words = view<uint32_t>(ngrams);
+  const auto log_probability = view<float>(log_probabilities);
+  const auto backoff = backoffs.is_none() ? View<float>{} : view<float>(backoffs);
   return without_gil([&] {
-    const Level& level = levels.back();
     std::string text;
-    for (size_t ngram = begin; ngram < std::min(end, level.word.size); ++ngram) {
-      append_number(text, level.log_probability[ngram]);
-      text += '\t';
-      append_words(text, words, &level, levels.size(), ngram);
-      if (with_backoff) append_number(text += '\t', level.backoff[ngram]);
+    for (size_t ngram = 0; ngram < log_probability.size; ++ngram) {
+      append_number(text, log_probability[ngram]);
+      for (size_t at = 0; at < order; ++at)
+        (text += at ? ' ' : '\t') += spellings[words[ngram * order + at]];
+      if (backoff.size) append_number(text += '\t', backoff[ngram]);
       text += '\n';
     }
     return text;
   });
 }
 
+Array<uint64_t> successor_bits(const py::object& words) {
+  const auto given = view<uint32_t>(words);
+  std::vector<uint64_t> bits(given.size);
+  std::transform(given.begin(), given.end(), bits.begin(), successor_bit);
+  return to_array(std::move(bits));
+}
+
+Array<int64_t> home_slots(const py::object& transitions, size_t slots) {
+  constexpr size_t kFields = sizeof(NgramTransition) / sizeof(uint32_t);
+  const auto fields = view<uint32_t>(transitions);
+  std::vector<int64_t> homes(fields.size / kFields);
+  for (size_t at = 0; at < homes.size(); ++at)
+    homes[at] = transition_slot(fields[at * kFields], fields[at * kFields + 1], slots);
+  return to_array(std::move(homes));
+}
+
 }  // namespace
 }  // namespace smt
 
-PYBIND11_MODULE(_native, module) { module.def("format_ngrams", &smt::format_ngrams); }
+PYBIND11_MODULE(_native, module) {
+  module.def("format_ngrams", &smt::format_ngrams);
+  module.def("successor_bits", &smt::successor_bits);
+  module.def("home_slots", &smt::home_slots);
+}

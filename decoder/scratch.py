@@ -1,0 +1,75 @@
+"""Temporary folders and claims on outputs, neither of which outlasts a killed process for long.
+
+Each is held by a lock on a file, which the system releases when the process ends.
+"""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from decoder.errors import UserError
+
+_PREFIX = ".partial-smt-"
+
+
+def _held(path: Path) -> IO[bytes] | None:
+    """The file, open and locked, or None if another has the lock."""
+    while True:
+        file = path.open("ab")
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            return None
+        # Its last holder may have removed it since it was opened.
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                return file
+        file.close()
+
+
+@contextmanager
+def claimed(path: Path, shown: Path | None = None) -> Iterator[None]:
+    """Refuse to go on while another run is writing `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = path.with_name(f".lock-{path.name}")
+    file = _held(lock)
+    if not file:
+        raise UserError(f"another process is writing {shown or path}; wait for it to end")
+    with file:
+        try:
+            yield
+        finally:
+            lock.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """An empty folder in `parent` or the system's, where those of dead processes are removed."""
+    parent = (parent or Path(tempfile.gettempdir())).absolute()
+    parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned(parent)
+    lock = None
+    while not lock:  # Until it is locked, another process may take it for abandoned.
+        root = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+        with suppress(FileNotFoundError):
+            lock = _held(root / "lock")
+    try:
+        with lock:
+            (root / "files").mkdir()
+            yield root / "files"
+    finally:
+        shutil.rmtree(root, ignore_errors=True)
+
+
+def _remove_abandoned(parent: Path) -> None:
+    for root in parent.glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            if root.lstat().st_uid == os.getuid() and (lock := _held(root / "lock")):
+                with lock:
+                    shutil.rmtree(root)

@@ -1,0 +1,125 @@
+"""Arrays in temporary files, which shards hand to each other by name.
+
+They are read and written, not mapped: so they take no memory, and a full disk is an error.
+Every attempt at a shard writes new files, so a worker that dies leaves nothing half done.
+"""
+
+import math
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from decoder.errors import UserError
+from decoder.ragged import Array, Ragged, offsets_of
+
+
+@dataclass(frozen=True)
+class DiskArray:
+    """The rows from `start` to `stop` of a file."""
+
+    path: Path
+    dtype: str
+    row_shape: tuple[int, ...]
+    start: int
+    stop: int
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def between(self, start: int, stop: int) -> "DiskArray":
+        return replace(self, start=self.start + start, stop=min(self.start + stop, self.stop))
+
+    def read(self) -> Array:
+        return read_joined([self])
+
+
+@dataclass(frozen=True, eq=False)
+class DiskRagged:
+    values: DiskArray
+    offsets: Array
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> DiskArray:
+        return self.values.between(int(self.offsets[row]), int(self.offsets[row + 1]))
+
+    def between(self, start: int, stop: int) -> "DiskRagged":
+        offsets = self.offsets[start : stop + 1]
+        values = self.values.between(int(offsets[0]), int(offsets[-1]))
+        return DiskRagged(values, offsets - offsets[0])
+
+    def read(self) -> Ragged:
+        return Ragged(self.values.read(), self.offsets)
+
+
+def read_joined(parts: Sequence[DiskArray]) -> Array:
+    joined = np.empty((sum(map(len, parts)), *parts[0].row_shape), parts[0].dtype)
+    row_bytes = joined.itemsize * math.prod(joined.shape[1:])
+    rest = joined.reshape(-1).view(np.uint8).data
+    for part in filter(len, parts):
+        size = len(part) * row_bytes
+        with part.path.open("rb") as file:
+            file.seek(part.start * row_bytes)
+            if file.readinto(rest[:size]) != size:
+                raise UserError(f"the temporary file {part.path} was cut short; run this again")
+        rest = rest[size:]
+    return joined
+
+
+def spill_columns(folder: Path, parts: Iterable[Sequence[Array]]) -> list[DiskRagged]:
+    """A file for each place in the parts, with a row for each part. There must be a part."""
+    lengths = []
+    with ExitStack() as stack:
+        files: list[IO[bytes]] = []
+        for arrays in parts:
+            if not files:
+                empty = [
+                    DiskArray(folder / uuid.uuid4().hex, own.dtype.str, own.shape[1:], 0, 0)
+                    for own in arrays
+                ]
+                files = [stack.enter_context(own.path.open("wb")) for own in empty]
+            for file, array in zip(files, arrays, strict=True):
+                file.write(array.ravel().data)
+            lengths.append(list(map(len, arrays)))
+    return [
+        DiskRagged(replace(own, stop=sum(sizes)), offsets_of(sizes))
+        for own, sizes in zip(empty, zip(*lengths, strict=True), strict=True)
+    ]
+
+
+def spill(folder: Path, *arrays: Array) -> list[DiskArray]:
+    return [column.values for column in spill_columns(folder, [arrays])]
+
+
+def spill_ragged(folder: Path, rows: Ragged) -> DiskRagged:
+    return DiskRagged(spill(folder, rows.values)[0], rows.offsets)
+
+
+def discard(arrays: Iterable[DiskArray | DiskRagged]) -> None:
+    for array in arrays:
+        (array.values if isinstance(array, DiskRagged) else array).path.unlink()
+
+
+def by_bucket(spills: Sequence[DiskRagged]) -> Iterator[list[DiskArray]]:
+    """Each spill has a row for each bucket. Gives each bucket's parts, in their order."""
+    return ([own[bucket] for own in spills] for bucket in range(len(spills[0])))
+
+
+def into_buckets(bucket: Array, count: int) -> tuple[Array, Array]:
+    """The order that sorts rows by their bucket and moves them no more, and the buckets' bounds."""
+    order = np.argsort(bucket.astype(np.min_scalar_type(count)), kind="stable")
+    return order, offsets_of(np.bincount(bucket, minlength=count))
+
+
+def even_runs(weights: Array, count: int) -> list[tuple[int, int]]:
+    """Up to `count` runs of items, none empty, whose weights add up to about the same."""
+    ends = np.cumsum(weights)
+    cuts = np.searchsorted(ends, ends[-1] / count * np.arange(1, count), side="right")
+    return list(pairwise(np.unique([0, *cuts, len(weights)]).tolist()))

@@ -1,0 +1,83 @@
+"""Running a function over shards: in threads, or on a cluster."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import TypeVar
+
+from decoder.runtime import Runtime
+from decoder.scratch import scratch_folder
+from smt.sharding.cluster import Cluster
+from smt.sharding.resources import default_memory
+
+logger = logging.getLogger(__name__)
+
+Shard = TypeVar("Shard")
+Result = TypeVar("Result")
+
+# In bytes of memory.
+_PROGRAM = 100_000_000
+SMALLEST_SHARD = 16_000_000
+_COMFORTABLE_SHARD = 200_000_000
+# Every shard writes a part for every bucket, so past this number shards grow if memory allows.
+_MANY_SHARDS = 128
+
+
+class Workers:
+    """What a shard gives must not depend on where the shards are cut."""
+
+    def __init__(self, folder: Path, threads: int, spare: int, cluster: Cluster | None) -> None:
+        self.folder, self._cluster, self._spare = folder, cluster, spare
+        self._threads = max(min(threads, spare // SMALLEST_SHARD), 1)
+        self._pool = ThreadPoolExecutor(self._threads)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def shard_count(self, job_bytes: float, comfortable: int = _COMFORTABLE_SHARD) -> int:
+        """For a job that would take this much memory in one piece."""
+        by_process = self._cluster.threads() if self._cluster else [self._threads]
+        allowed = max(self._spare // max(*by_process, self._threads), SMALLEST_SHARD)
+        count = max(
+            job_bytes / allowed,
+            min(job_bytes / comfortable, _MANY_SHARDS),
+            min(job_bytes / SMALLEST_SHARD, sum(by_process) - 1),
+        )
+        return int(count) + 1
+
+    def map(self, function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+        """Results come in order, and few are computed ahead."""
+        return (self._cluster.map if self._cluster else self.map_here)(function, shards)
+
+    def map_here(
+        self, function: Callable[[Shard], Result], shards: Iterable[Shard]
+    ) -> Iterator[Result]:
+        """Never on the cluster."""
+        pending: deque[Future[Result]] = deque()
+        for shard in shards:
+            pending.append(self._pool.submit(function, shard))
+            if len(pending) > self._threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def workers_for(runtime: Runtime, held_bytes: int) -> Iterator[Workers]:
+    """`held_bytes` is what the caller keeps in memory whatever the budget."""
+    least = _PROGRAM + held_bytes
+    if runtime.memory and runtime.memory < least:
+        logger.warning(
+            "This step needs about %s MB for this text, so it goes over the memory budget",
+            f"{(least + SMALLEST_SHARD) / 1e6:,.0f}",
+        )
+    spare = (runtime.memory or default_memory()) - least
+    with (
+        scratch_folder(runtime.temp_dir) as folder,
+        closing(Cluster(runtime.cluster, folder)) if runtime.cluster else nullcontext() as cluster,
+        closing(Workers(folder, runtime.threads, spare, cluster)) as workers,
+    ):
+        yield workers
