@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
+from decoder import mapped_pages
 from decoder.errors import UserError
 from decoder.ragged import Array, Ragged
 from decoder.vocabulary import Vocabulary
@@ -85,9 +86,11 @@ class StoredArrays:
     def array(self, name: str) -> Array:
         path = array_file(self._folder, name)
         try:
-            return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+            mapped = np.load(path, mmap_mode="r", allow_pickle=False)
         except (OSError, ValueError, EOFError):
             raise UserError(f"{path} is missing or cut short; copy the folder again") from None
+        mapped_pages.register(mapped.base)
+        return np.asarray(mapped)
 
     def ragged(self, name: str) -> Ragged:
         return Ragged(self.array(name), self.array(f"{name}.offsets"))

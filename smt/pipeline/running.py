@@ -11,6 +11,7 @@ from decoder.config import ModelConfig
 from decoder.errors import UserError
 from decoder.limits import check_lengths
 from decoder.lines import StrPath, read_lines, stream_lines
+from decoder.mapped_pages import resident_within
 from decoder.model import CONFIG_FILE, Model
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.scratch import claimed, scratch_folder
@@ -60,7 +61,7 @@ def run(
     _check_output(output)
     with claimed(output / _STEPS, shown=output):
         (output / _STEPS).mkdir(exist_ok=True)
-        with scratch_folder(runtime.temp_dir) as scratch:
+        with scratch_folder(runtime.temp_dir) as scratch, resident_within(runtime.memory):
             return _Run(file, corpus, output, replace(runtime, temp_dir=scratch)).run()
 
 
