@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <numeric>
@@ -196,26 +198,66 @@ class TranslationCache {
     return made;
   }
 
-  // LMs can only lower a score, so they are not asked about entries that lose without them.
+  struct Contender {
+    int64_t entry;
+    float lead;  // Over the score to beat.
+    uint32_t state;
+  };
+
+  // Each word can only lower an LM's score, so most entries are seen to lose after a word or two.
+  // All advance together, so that their cache misses overlap.
+  void drop_losers(std::vector<Contender>& left, size_t lm) {
+    const NgramModel& model = system_.lms[lm];
+    const auto& targets = system_.table.targets;
+    for (Contender& own : left) own.state = kEmptyContext;
+    for (size_t at = 0, longest = 1; at < longest; ++at) {
+      for (const Contender& own : left)
+        if (at < targets[own.entry].size)
+          model.prefetch(own.state, lm_id(lm, targets[own.entry][at]));
+      size_t kept = 0;
+      for (Contender own : left) {
+        const auto target = targets[own.entry];
+        if (at < target.size)
+          own.lead += system_.lm_weight(lm) * model.advance(own.state, lm_id(lm, target[at]));
+        if (own.lead < 0) continue;
+        __builtin_prefetch(&model.states[own.state]);
+        longest = std::max(longest, target.size);
+        left[kept++] = own;
+      }
+      left.resize(kept);
+    }
+  }
+
   void keep_best(std::vector<int64_t>& entries, size_t limit) {
+    constexpr size_t kBlock = 64;
+    constexpr float kRounding = 1e-4f, kInfinity = std::numeric_limits<float>::infinity();
     bool lms_cost = true;
     for (size_t lm = 0; lm < system_.lms.size(); ++lm) lms_cost &= system_.lm_weight(lm) >= 0;
+    // Entries that are good without the LMs go first, to set a high bar for the rest.
     std::vector<std::pair<float, int64_t>> by_fixed, best;  // Costs; `best` is a heap.
+    by_fixed.reserve(entries.size());
     for (int64_t entry : entries) by_fixed.emplace_back(-fixed_score(entry), entry);
-    std::nth_element(by_fixed.begin(), by_fixed.begin() + limit, by_fixed.end());
+    std::partial_sort(by_fixed.begin(), by_fixed.begin() + limit, by_fixed.end());
+    std::vector<Contender> left;
     std::vector<LmWord> scratch;
-    for (const auto& [fixed_cost, entry] : by_fixed) {
-      if (lms_cost && best.size() == limit && fixed_cost > best.front().first) continue;
-      scratch.clear();
-      best.emplace_back(-score_entry(entry, scratch).isolated, entry);
-      std::push_heap(best.begin(), best.end());
-      if (best.size() <= limit) continue;
-      std::pop_heap(best.begin(), best.end());
-      best.pop_back();
+    for (auto next = by_fixed.begin(); next != by_fixed.end(); left.clear()) {
+      float bar = lms_cost && !best.empty() ? best.front().first : kInfinity;
+      bar += kRounding * (1 + std::abs(bar));
+      for (; next != by_fixed.end() && left.size() < (best.empty() ? limit : kBlock); ++next)
+        if (next->first <= bar) left.push_back({next->second, bar - next->first, kEmptyContext});
+      for (size_t lm = 0; lm < system_.lms.size(); ++lm) drop_losers(left, lm);
+      for (const Contender& own : left) {
+        scratch.clear();
+        best.emplace_back(-score_entry(own.entry, scratch).isolated, own.entry);
+        std::push_heap(best.begin(), best.end());
+        if (best.size() <= limit) continue;
+        std::pop_heap(best.begin(), best.end());
+        best.pop_back();
+      }
     }
     std::sort_heap(best.begin(), best.end());
-    entries.resize(limit);
-    for (size_t at = 0; at < limit; ++at) entries[at] = best[at].second;
+    entries.clear();
+    for (const auto& own : best) entries.push_back(own.second);
   }
 
   const System& system_;
