@@ -1,12 +1,12 @@
-"""Keeping memory-mapped tables from swelling a process's resident size.
+"""Advice to the system on the pages of memory-mapped tables.
 
-Their pages belong to the file cache, but schedulers that watch the resident size count them.
+They belong to the file cache, but schedulers that watch the resident size count them.
 """
 
 import mmap
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from weakref import WeakSet
 
@@ -22,6 +22,12 @@ _lock = threading.Lock()
 def register(read_only: mmap.mmap) -> None:
     with _lock:
         _maps.add(read_only)
+
+
+def prefer_huge(read_only: mmap.mmap) -> None:
+    """Where the system has huge pages, they save faults and misses of the TLB."""
+    with suppress(AttributeError, OSError):
+        read_only.madvise(mmap.MADV_HUGEPAGE)
 
 
 @contextmanager

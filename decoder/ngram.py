@@ -58,4 +58,5 @@ class NgramModel:
     def open(cls, folder: Path) -> Self:
         stored = StoredArrays(folder, _KIND, _VERSION)
         tables = ("states", "unigrams", "transitions", "states_up_to_order")
-        return cls(stored.vocabulary("vocabulary"), *map(stored.array, tables))
+        arrays = (stored.array(name, scattered=True) for name in tables)
+        return cls(stored.vocabulary("vocabulary"), *arrays)

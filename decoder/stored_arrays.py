@@ -83,13 +83,16 @@ class StoredArrays:
             raise UserError(f"{folder} is missing or holds no {kind}; restore it or train it again")
         check_version(folder, self.details.get("version"), version)
 
-    def array(self, name: str) -> Array:
+    def array(self, name: str, *, scattered: bool = False) -> Array:
+        """A `scattered` array is read all over by even a short input."""
         path = array_file(self._folder, name)
         try:
             mapped = np.load(path, mmap_mode="r", allow_pickle=False)
         except (OSError, ValueError, EOFError):
             raise UserError(f"{path} is missing or cut short; copy the folder again") from None
         mapped_pages.register(mapped.base)
+        if scattered:
+            mapped_pages.prefer_huge(mapped.base)
         return np.asarray(mapped)
 
     def ragged(self, name: str) -> Ragged:

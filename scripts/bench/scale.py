@@ -16,7 +16,7 @@ from scripts.bench.measure import SMT, markdown_table, measure
 from scripts.corpora import Corpus
 
 _PARTS = {"100,000 pairs": ["train"], "1,000,000 pairs": ["train", "more"]}
-_SPEED_RUNS = 3
+_SPEED_RUNS = 5
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,13 @@ class Figure:
 
 
 def table(work: Path, threads: int, memory: str) -> str:
+    folders = [work / "+".join(parts) for parts in _PARTS.values()]
     columns = [
-        list(figures(parts, work / "+".join(parts), threads, memory)) for parts in _PARTS.values()
+        list(_training(parts, folder, threads, memory))
+        for parts, folder in zip(_PARTS.values(), folders, strict=True)
     ]
+    for column, more in zip(columns, _decoding(folders, threads), strict=True):
+        column += more
     rows = [
         [small.name, str(small), str(large), f"{large.value / small.value:.2f}"]
         for small, large in zip(*columns, strict=True)
@@ -40,7 +44,7 @@ def table(work: Path, threads: int, memory: str) -> str:
     return markdown_table([f"`--memory {memory}`", *_PARTS, "Ratio"], rows)
 
 
-def figures(parts: list[str], work: Path, threads: int, memory: str) -> Iterator[Figure]:
+def _training(parts: list[str], work: Path, threads: int, memory: str) -> Iterator[Figure]:
     corpus = _corpus(parts, work / "text")
     command = [*SMT, "run", corpus.write_experiment(work), "--threads", threads, "--memory", memory]
     remove(work / "run")
@@ -59,9 +63,14 @@ def figures(parts: list[str], work: Path, threads: int, memory: str) -> Iterator
     model = work / "run/model"
     yield Figure("Model, GB", sum(own.stat().st_size for own in model.rglob("*")) / 1e9, 1)
     yield Figure("Test BLEU", results["systems"]["baseline"]["bleu"], 2)
-    loads, speeds = zip(*(_timed(model, corpus, threads) for _ in range(_SPEED_RUNS)), strict=True)
-    yield Figure("Loading, ms", 1000 * max(loads))
-    yield Figure("Words/s", max(speeds))
+
+
+def _decoding(folders: list[Path], threads: int) -> Iterator[list[Figure]]:
+    # In turns, so that a drift in the machine's speed meets both alike.
+    runs = [[_timed(own / "run/model", threads) for own in folders] for _ in range(_SPEED_RUNS)]
+    for own in zip(*runs, strict=True):
+        loads, speeds = zip(*own, strict=True)
+        yield [Figure("Loading, ms", 1000 * max(loads)), Figure("Words/s", max(speeds))]
 
 
 def _corpus(parts: list[str], folder: Path) -> Corpus:
@@ -72,9 +81,9 @@ def _corpus(parts: list[str], folder: Path) -> Corpus:
     return Corpus(folder, shared.languages)
 
 
-def _timed(model: Path, corpus: Corpus, threads: int) -> tuple[float, float]:
+def _timed(model: Path, threads: int) -> tuple[float, float]:
     """The seconds to load, and then the words per second."""
-    sentences = [line.split() for line in read_lines(corpus.files("test")[0])]
+    sentences = [line.split() for line in read_lines(Corpus.shared("europarl").files("test")[0])]
     started = time.perf_counter()
     decoder = Decoder(model, threads=threads)
     loaded = time.perf_counter()
