@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ngram_model.h"
+#include "prefetch.h"
 #include "text_fields.h"
 
 namespace smt {
@@ -177,8 +178,8 @@ class ArpaCompiler {
     std::vector<uint32_t> state_after(ngrams_.size(), kEmptyContext);
     for (size_t at = 0; at < by_order.size(); ++at) {
       const Ngram& later = ngrams_[by_order[std::min(at + kLookAhead, by_order.size() - 1)]];
-      __builtin_prefetch(&model.transitions[transition_slot(
-          state_after[later.context], rank[later.word], model.transitions.size())]);
+      load_early(&model.transitions[transition_slot(state_after[later.context], rank[later.word],
+                                                    model.transitions.size())]);
       const uint32_t id = by_order[at];
       const Ngram& ngram = ngrams_[id];
       state_after[id] = state_after[ngram.suffix];

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "huge_pages.h"
+#include "prefetch.h"
 
 namespace smt {
 
@@ -33,9 +34,7 @@ class IndexMap {
 
   explicit IndexMap(size_t expected = 8) : slots_(2 * expected + 2) {}
 
-  void prefetch(uint64_t key) const {
-    __builtin_prefetch(&slots_[slot_of(scramble(key), slots_.size())]);
-  }
+  void prefetch(uint64_t key) const { load_early(&slots_[slot_of(scramble(key), slots_.size())]); }
 
   uint32_t find(uint64_t key) const {
     const Slot& slot = slots_[locate(key)];

@@ -23,7 +23,6 @@ class CachedLm {
     if (slot.state != state || slot.word != word) {
       slot = {state, word, 0, state};
       slot.log_probability = model_.advance(slot.next, word);
-      __builtin_prefetch(&model_.states[slot.next]);
     }
     state = slot.next;
     return slot.log_probability;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "hashing.h"
+#include "prefetch.h"
 #include "vocabulary.h"
 
 namespace smt {
@@ -77,7 +78,21 @@ struct NgramModel {
     for (const uint64_t bit = successor_bit(word); state != kEmptyContext;
          state = states[state].shorter)
       if (states[state].successors & bit)
-        __builtin_prefetch(&transitions[transition_slot(state, word, transitions.size)]);
+        load_early(&transitions[transition_slot(state, word, transitions.size)]);
+  }
+
+  // The same two, for a word that has probably been seen after the whole context, as those within a
+  // phrase have. They spare the load of the state.
+  float advance_seen(uint32_t& state, uint32_t word) const {
+    const NgramTransition* found = state == kEmptyContext ? nullptr : find(state, word);
+    if (!found) return advance(state, word);
+    state = found->next;
+    return found->log_probability;
+  }
+
+  void prefetch_seen(uint32_t state, uint32_t word) const {
+    if (state != kEmptyContext)
+      load_early(&transitions[transition_slot(state, word, transitions.size)]);
   }
 
  private:

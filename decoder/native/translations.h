@@ -125,7 +125,7 @@ class TranslationCache {
   float score_alone(size_t lm, LmWord* words, size_t length) const {
     uint32_t state = kEmptyContext;
     for (size_t at = 0; at < length; ++at) {
-      words[at].rest = system_.lms[lm].advance(state, words[at].id);
+      words[at].rest = system_.lms[lm].advance_seen(state, words[at].id);
       words[at].state = state;
     }
     float rest = 0;
@@ -213,14 +213,13 @@ class TranslationCache {
     for (size_t at = 0, longest = 1; at < longest; ++at) {
       for (const Contender& own : left)
         if (at < targets[own.entry].size)
-          model.prefetch(own.state, lm_id(lm, targets[own.entry][at]));
+          model.prefetch_seen(own.state, lm_id(lm, targets[own.entry][at]));
       size_t kept = 0;
       for (Contender own : left) {
         const auto target = targets[own.entry];
         if (at < target.size)
-          own.lead += system_.lm_weight(lm) * model.advance(own.state, lm_id(lm, target[at]));
+          own.lead += system_.lm_weight(lm) * model.advance_seen(own.state, lm_id(lm, target[at]));
         if (own.lead < 0) continue;
-        __builtin_prefetch(&model.states[own.state]);
         longest = std::max(longest, target.size);
         left[kept++] = own;
       }

@@ -7,6 +7,7 @@
 #include "hashing.h"
 #include "huge_pages.h"
 #include "layers.h"
+#include "prefetch.h"
 #include "views.h"
 
 namespace smt {
@@ -53,7 +54,7 @@ class JointLookup {
       for (size_t at = 0; at < network_.history; ++at)
         context = hash_more(context, query.ngram[at]);
       pending_.push_back({&query, context, hash_more(context, word_of(query))});
-      __builtin_prefetch(&cached(pending_.back()));
+      load_early(&cached(pending_.back()));
     }
     const auto found = [&](const Pending& own) {
       own.query->score = cached(own).score;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "posteriors.h"
+#include "prefetch.h"
 
 namespace smt {
 
@@ -34,7 +35,7 @@ class PairInference {
     pairs_.resize(rows * columns);
     auto prefetch = [&](int i) {
       const PairTable::Row row = model.pairs.row(source[i]);
-      for (int32_t word : target) __builtin_prefetch(row.home(word));
+      for (int32_t word : target) load_early(row.home(word));
     };
     prefetch(0);
     for (int i = 0; i < columns; ++i) {

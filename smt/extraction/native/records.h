@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "prefetch.h"
 #include "views.h"
 
 namespace smt {
@@ -56,7 +57,7 @@ class Record {
   Bytes second() const { return {start_ + kSizes + size(0) + 1, size(1)}; }
   Bytes key() const { return {start_ + kSizes, size(0) + 1 + size(1)}; }
   Bytes tail() const { return {key().data() + key().size(), size(2)}; }
-  void prefetch() const { __builtin_prefetch(start_); }
+  void prefetch() const { load_early(start_); }
   size_t size() const { return kSizes + key().size() + size(2); }
 
  private:
