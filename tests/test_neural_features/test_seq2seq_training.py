@@ -38,15 +38,15 @@ def test_interrupted_training_resumes_to_the_same_bytes(toy, tmp_path, monkeypat
 
     caplog.set_level("INFO")
     train(toy, tmp_path / "unbroken")
-    mean, record = last_line(), Checkpoint.record
+    mean, save = last_line(), Checkpoint.save
 
-    def record_and_stop(checkpoint, loss):
-        record(checkpoint, loss)
+    def save_and_stop(checkpoint):
+        save(checkpoint)
         if len(checkpoint.losses) == 3:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Checkpoint, "record", record_and_stop)
+        patch.setattr(Checkpoint, "save", save_and_stop)
         train(toy, tmp_path / "resumed")
     caplog.clear()
     train(toy, tmp_path / "resumed")

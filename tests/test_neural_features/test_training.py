@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from reference.networks import Network
 from reference.search import Step
 
 import smt
-from decoder import Ragged, UserError
+from decoder import Ragged, Runtime, UserError
 from decoder.atomic import write_lines
 from decoder.fingerprint import fingerprint
 from decoder.plugins import load_plugin
@@ -96,12 +97,13 @@ def test_only_a_language_model_takes_several_texts(toy, tmp_path, cli):
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
-def test_batches_hold_every_word_once_in_whole_sentences(shuffled):
+def test_batches_hold_every_word_once_in_whole_sentences(tmp_path, shuffled):
     rng = random.Random(1)
     lengths = [rng.randint(1, 12) for _ in range(80)] + [1300]
     target = Ragged.of([line] * length for line, length in enumerate(lengths))
     source = Ragged.of([line + 10] * (line % 4 + 1) for line in range(len(lengths)))
-    examples = Sentences([target.values], source, target, torch.device("cpu"))
+    job = SimpleNamespace(runtime=Runtime(temp_dir=tmp_path))
+    examples = Sentences([target.values], source, target, job, torch.device("cpu"))
     batches = examples.batches(40, shuffled)
     assert sorted(torch.cat(batches).tolist()) == list(range(sum(lengths)))
     for rows in batches:
@@ -123,14 +125,14 @@ def test_the_sampled_normaliser_is_unbiased():
 @pytest.mark.parametrize("kind", ["nnjm", "rnn_joint"])
 def test_interrupted_training_resumes_to_the_same_bytes(toy, tmp_path, monkeypatch, caplog, kind):
     train_on_toy(toy, tmp_path / "unbroken", kind, epochs=3)
-    record = Checkpoint.record
+    save = Checkpoint.save
 
-    def record_and_stop(checkpoint, loss):
-        record(checkpoint, loss)
+    def save_and_stop(checkpoint):
+        save(checkpoint)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Checkpoint, "record", record_and_stop)
+        patch.setattr(Checkpoint, "save", save_and_stop)
         train_on_toy(toy, tmp_path / "resumed", kind, epochs=3)
     assert not (tmp_path / "resumed").exists()
     caplog.set_level("INFO")
