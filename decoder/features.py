@@ -133,10 +133,10 @@ class PhraseFeature(Protocol):
 class StatefulFeature(Protocol):
     """Scores options in the context of what precedes them, once per stack for the whole batch.
 
-    Two more methods are optional. `estimate(options)` scores options out of context, which
+    Three more methods are optional. `estimate(options)` scores options out of context, which
     guides the proposals and the future cost. `keep(handles)` says that all other states may be
-    freed. An attribute `proposals` lowers that setting, for a feature that seldom changes a rank
-    by much.
+    freed. `score_finished(batch, derivations)` is a quicker way to the sums of their steps. An
+    attribute `proposals` lowers that setting, for a feature that seldom changes a rank by much.
     """
 
     score_count: int

@@ -26,6 +26,8 @@ def replay(feature: Feature, batch: Batch, derivations: Derivations) -> Array:
     if isinstance(feature, SentenceFeature):
         scores = feature.score_derivations(batch, derivations)
         return checked_scores(feature, scores, len(derivations))
+    if hasattr(feature, "score_finished"):
+        return checked_scores(feature, feature.score_finished(batch, derivations), len(derivations))
     return _replay_stateful(feature, batch, derivations)
 
 

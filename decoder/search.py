@@ -37,7 +37,7 @@ from decoder.terms import Sentence
 from decoder.vocabulary import Text, Vocabulary
 
 _BATCH_WORDS = 20_000
-_FORCED_BATCH, _SUGGESTED_BATCH_WORDS = 500, 2000
+_FORCED_BATCH, _SUGGESTED_BATCH_WORDS = 500, 4000
 # Plugins need all of a batch's stacks in memory at once, so theirs are limited by hypotheses.
 _PLUGIN_BATCH_HYPOTHESES = 100_000
 

@@ -5,6 +5,8 @@ suggestion gets every feature's score, and phrases and links like any other tran
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import product, starmap
 
 import numpy as np
 
@@ -41,9 +43,11 @@ def with_improvised_pairs(
         for length in range(_LONGEST_PAIR + 1)
     }
     permitted = sorted(filter(reserved.isdisjoint, stretches))
-    pairs = [
-        Term(at, at + 1, words, Demand.IMPROVISED)
-        for at in range(len(sentence.words))
-        for words in permitted
-    ]
+    pairs = starmap(_improvised, product(range(len(sentence.words)), permitted))
     return Sentence(sentence.words, [*sentence.terms, *pairs])
+
+
+# The suggestions for one sentence have most of their pairs in common.
+@lru_cache(maxsize=1 << 14)
+def _improvised(at: int, words: tuple[str, ...]) -> Term:
+    return Term(at, at + 1, words, Demand.IMPROVISED)

@@ -1,5 +1,9 @@
 """Where torch runs."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
 import torch
 
 from decoder import Runtime, UserError
@@ -18,3 +22,15 @@ def torch_device(runtime: Runtime) -> torch.device:
             raise UserError(f"this machine has {count} CUDA devices; start a process for each")
         torch.cuda.set_device(rank)
     return torch.device("cuda")
+
+
+@contextmanager
+def single_threaded_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """Torch gets one thread in each of the pool's. The caller's count is restored afterwards."""
+    threads_before = torch.get_num_threads()
+    pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads_before)

@@ -6,11 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from decoder import Array, Batch, Extension, Ragged, Runtime, Suggestions, Text
+from decoder import (
+    Array,
+    Batch,
+    Derivations,
+    Extension,
+    Options,
+    Ragged,
+    Runtime,
+    Suggestions,
+    Text,
+)
 from neural_features.devices import torch_device
 from neural_features.orientation import AnyFeature, Orientation
 from neural_features.seq2seq import stored
 from neural_features.seq2seq.beam import beam_search, best_chances
+from neural_features.seq2seq.finished import log_probabilities
 from neural_features.seq2seq.options import MAX_WORDS
 from neural_features.seq2seq.states import States
 from neural_features.word_ids import END, UNKNOWN
@@ -40,19 +51,14 @@ class Seq2seqFeature:
     def start(self, batch: Batch) -> Array:
         options, self._source = batch.options, self._subwords.encode(batch.source)
         self._sentence, self._phrases = options.sentence, self._subwords.encode(options.target)
-        ids = self._phrases.values
-        self._labels = np.where(ids < self._network.predicted, ids, UNKNOWN)
-        self._counts = np.zeros((len(options), 2))
-        self._counts[:, 0] = self._phrases.with_values(self._labels == UNKNOWN).sums()
-        if options.improvised is not None:
-            self._counts[:, 1] = options.improvised * np.maximum(options.target.ids.lengths, 1)
+        self._counts = self._counted(options, self._phrases)
         self._states = States(self._network, self._source)
         return self._states.starts
 
     def estimate(self, options: Array) -> Array:
         """A subword is taken to stand where the network's own translation would like it best."""
         chances = best_chances(States(self._network, self._source))
-        labels = self._phrases.with_values(self._labels).take(options)
+        labels = self._labels(self._phrases.take(options))
         scores = chances[self._sentence[options][labels.rows], labels.values]
         return np.column_stack([labels.with_values(scores).sums(), self._counts[options]])
 
@@ -70,6 +76,25 @@ class Seq2seqFeature:
 
     def keep(self, handles: Array) -> None:
         self._states.keep(handles)
+
+    def score_finished(self, batch: Batch, derivations: Derivations) -> Array:
+        encode, steps = self._subwords.encode, derivations.options
+        source, target = encode(batch.source), encode(derivations.target(batch))
+        totals = log_probabilities(self._network, source, derivations.sentence, target)
+        totals[steps.lengths == 0] = 0  # An empty line has no step to pay for its end.
+        counts = self._counted(batch.options, encode(batch.options.target))
+        return np.column_stack([totals, steps.with_values(counts[steps.values]).sums()])
+
+    def _labels(self, subwords: Ragged) -> Ragged:
+        ids = subwords.values
+        return subwords.with_values(np.where(ids < self._network.predicted, ids, UNKNOWN))
+
+    def _counted(self, options: Options, phrases: Ragged) -> Array:
+        counts = np.zeros((len(options), 2))
+        counts[:, 0] = phrases.with_values(self._labels(phrases).values == UNKNOWN).sums()
+        if options.improvised is not None:
+            counts[:, 1] = options.improvised * np.maximum(options.target.ids.lengths, 1)
+        return counts
 
     def suggest(self, source: Text, count: int) -> Suggestions:
         encoded, size = self._subwords.encode(source), max(_HYPOTHESES_AT_ONCE // count, 1)

@@ -51,10 +51,10 @@ def trained(tmp_path_factory):
     return train
 
 
-def assert_output_replays(folder, work, mode=None, device="cpu"):
+def assert_output_replays(folder, work, mode=None, device="cpu", threads=1):
     system, plugins = random_system(work, 4), {"network": Seq2seq(folder)}
     smt.add(work / "model", folder, name="network", mode=mode)
-    decoder = Decoder(work / "model", threads=1, device=device)
+    decoder = Decoder(work / "model", threads=threads, device=device)
     sources = [random_sentence(random.Random(length), length) for length in (1, 2, 9, 14)]
     lists = decoder.decode(sources, nbest=200)
     for source, listed in zip(sources, lists, strict=True):
@@ -105,6 +105,13 @@ def test_pruned_output_replays(trained, name, mode, tmp_path, monkeypatch):
     monkeypatch.setattr("neural_features.seq2seq.states._SUBWORDS_AT_ONCE", {"cpu": 1 << 11})
     listed = assert_output_replays(trained(name), tmp_path, mode)
     assert any(own.improvised for found in listed for own in found.phrases) == (name in FORWARD)
+
+
+def test_finished_translations_score_alike_in_parts_and_threads(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr("neural_features.seq2seq.finished._SUBWORDS_AT_ONCE", {"cpu": 300})
+    monkeypatch.setattr("neural_features.seq2seq.finished._FEWEST_SUBWORDS", 10)
+    assert_output_replays(trained("transformer"), tmp_path, "rescore", threads=2)
+    assert torch.get_num_threads() == 2
 
 
 @pytest.mark.parametrize("name", FORWARD)
