@@ -28,10 +28,10 @@ def replay(feature: Feature, batch: Batch, derivations: Derivations) -> Array:
         return checked_scores(feature, scores, len(derivations))
     if hasattr(feature, "score_finished"):
         return checked_scores(feature, feature.score_finished(batch, derivations), len(derivations))
-    return _replay_stateful(feature, batch, derivations)
+    return replay_steps(feature, batch, derivations)
 
 
-def _replay_stateful(feature: StatefulFeature, batch: Batch, derivations: Derivations) -> Array:
+def replay_steps(feature: StatefulFeature, batch: Batch, derivations: Derivations) -> Array:
     """Advance all derivations a phrase at a time; those with a common prefix share its work."""
     steps, lengths = derivations.options, derivations.options.lengths
     totals = np.zeros((len(derivations), feature.score_count))

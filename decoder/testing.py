@@ -17,7 +17,7 @@ from decoder.features import (
     checked_scores,
 )
 from decoder.ragged import Array, Ragged
-from decoder.replay import replay
+from decoder.replay import replay, replay_steps
 from decoder.vocabulary import Text
 
 # start, stop, target words, links
@@ -62,10 +62,10 @@ def check_feature(
     require_close(np.concatenate(alone), together, "scores depend on the rest of the batch")
     if isinstance(feature, StatefulFeature):
         stepwise, disagreement = _step_by_step(feature, batch, derivations)
-        problem = "a state changes once it has been extended"
         if hasattr(feature, "score_finished"):
-            problem += ", or score_finished differs from the sum of the steps"
-        require_close(stepwise, together, problem)
+            summed = replay_steps(feature, batch, derivations)
+            require_close(summed, together, "score_finished differs from the sum of the steps")
+        require_close(stepwise, together, "a state changes once it has been extended")
         if feature.exact_keys:
             require_close(disagreement, np.zeros(1), "states with equal keys score differently")
 
