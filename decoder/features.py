@@ -133,10 +133,12 @@ class PhraseFeature(Protocol):
 class StatefulFeature(Protocol):
     """Scores options in the context of what precedes them, once per stack for the whole batch.
 
-    Three more methods are optional. `estimate(options)` scores options out of context, which
+    Four more methods are optional. `estimate(options)` scores options out of context, which
     guides the proposals and the future cost. `keep(handles)` says that all other states may be
-    freed. `score_finished(batch, derivations)` is a quicker way to the sums of their steps. An
-    attribute `proposals` lowers that setting, for a feature that seldom changes a rank by much.
+    freed. `score_finished(batch, derivations)` is a quicker way to the sums of their steps, and
+    `score_contenders(batch, derivations, totals, weights, places)` may also give up on those that
+    cannot reach the best `places`. An attribute `proposals` lowers that setting, for a feature
+    that seldom changes a rank by much.
     """
 
     score_count: int

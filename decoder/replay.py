@@ -1,5 +1,7 @@
 """Scoring finished derivations from scratch, with a feature of any kind."""
 
+from typing import Any
+
 import numpy as np
 
 from decoder.features import (
@@ -14,6 +16,7 @@ from decoder.features import (
     checked_scores,
     option_scores,
 )
+from decoder.nbest import NBestLists
 from decoder.ragged import Array
 
 _STEPS_BETWEEN_KEEPS = 3
@@ -29,6 +32,16 @@ def replay(feature: Feature, batch: Batch, derivations: Derivations) -> Array:
     if hasattr(feature, "score_finished"):
         return checked_scores(feature, feature.score_finished(batch, derivations), len(derivations))
     return replay_steps(feature, batch, derivations)
+
+
+def rescore_contenders(
+    lists: NBestLists, feature: Any, columns: slice, weights: Array, places: int
+) -> None:
+    """Afterwards only the best `places` of each list are sure to have their true scores."""
+    others = lists.totals - (lists.features[:, columns] * weights).sum(axis=1)
+    scores = feature.score_contenders(lists.batch, lists.derivations, others, weights, places)
+    lists.features[:, columns] = checked_scores(feature, scores, len(others))
+    lists.totals[:] = others + (lists.features[:, columns] * weights).sum(axis=1)
 
 
 def replay_steps(feature: StatefulFeature, batch: Batch, derivations: Derivations) -> Array:

@@ -28,7 +28,7 @@ from decoder.model import Model
 from decoder.nbest import Hypothesis, NBestLists, Phrase, phrases_of
 from decoder.plugin_search import PluginSearch
 from decoder.ragged import Array, Ragged
-from decoder.replay import replay
+from decoder.replay import replay, rescore_contenders
 from decoder.runtime import Device, Runtime, thread_count
 from decoder.stack_combiner import StackCombiner
 from decoder.standard_features import StandardFeatures
@@ -176,7 +176,7 @@ class Decoder:
         for first in range(0, len(pairs), _FORCED_BATCH):
             count = self.settings.rescore if self._plugins or self._combiner else nbest
             with self._lock:
-                lists = self._force(pairs[first : first + _FORCED_BATCH], count)
+                lists = self._force(pairs[first : first + _FORCED_BATCH], count, self._plugins)
             yield lists.best(nbest)
 
     def _native_batch(self, sentences: list[Sentence]) -> _native.Batch:
@@ -197,31 +197,47 @@ class Decoder:
                 for name in self._in_search:
                     scores = plugins.scores_of(name, Ragged(*results[3]), arcs=results[4])
                     lists.features[:, self.layout.columns[name]] = scores
-            self._rescore(lists, self._replayed)
-            if self._suggesters:
-                lists = self._with_suggestions(lists, sentences)
-        return lists.best(nbest) if rescored else lists
+            return self._reranked(lists, sentences, nbest) if rescored else lists
 
-    def _with_suggestions(self, lists: NBestLists, sentences: list[Sentence]) -> NBestLists:
+    def _reranked(self, lists: NBestLists, sentences: list[Sentence], nbest: int) -> NBestLists:
+        """A feature that can give up on losers goes last, when all other scores are known."""
+        able = [name for name, own in self._replayed.items() if hasattr(own, "score_contenders")]
+        last = able[-1] if able and not self._combiner else None
+        self._rescore(lists, _without(self._replayed, last))
+        if self._suggesters:
+            lists = self._with_suggestions(lists, sentences, _without(self._plugins, last))
+        if last is not None:
+            lists, columns = lists.best(len(lists.totals)), self.layout.columns[last]
+            rescore_contenders(lists, self._replayed[last], columns, self._weights[columns], nbest)
+        return lists.best(nbest)
+
+    def _with_suggestions(
+        self, lists: NBestLists, sentences: list[Sentence], plugins: Mapping[str, Feature]
+    ) -> NBestLists:
         """One that breaks a demand of the sentence's terms has no derivation, and drops out."""
         suggested = new_suggestions(self._suggesters, lists)
         size = max(_SUGGESTED_BATCH_WORDS // max(len(own.words) + 1 for own in sentences), 1)
         for first in range(0, len(suggested), size):
             some = suggested[first : first + size]
             pairs = [(self._improvising(sentences[at], words), words) for at, words in some]
-            lists = lists.joined(self._force(pairs, 1), np.array([at for at, _ in some]))
+            lists = lists.joined(self._force(pairs, 1, plugins), np.array([at for at, _ in some]))
         return lists
 
     def _improvising(self, sentence: Sentence, words: Sequence[str]) -> Sentence:
         reserved = {words[at] for at in self._choose_reserved(Vocabulary.of(words))}
         return with_improvised_pairs(sentence, words, reserved)
 
-    def _force(self, pairs: Sequence[tuple[Sentence, Sequence[str]]], count: int) -> NBestLists:
+    def _force(
+        self,
+        pairs: Sequence[tuple[Sentence, Sequence[str]]],
+        count: int,
+        plugins: Mapping[str, Feature],
+    ) -> NBestLists:
         native = self._native_batch([sentence for sentence, _ in pairs])
         source = Text.of(sentence.words for sentence, _ in pairs)
         lists = self._lists(native, source, native.force([words for _, words in pairs], count))
         lists.totals[:] = np.einsum("nf,f->n", lists.features, self._weights)
-        self._rescore(lists, self._plugins if len(lists.totals) else {})
+        self._rescore(lists, plugins if len(lists.totals) else {})
         return lists
 
     def _lists(self, native: _native.Batch, source: Text, results: "_native.Results") -> NBestLists:
@@ -258,6 +274,10 @@ class Decoder:
         if network := self._stack_combiner:
             combiner = StackCombiner(network, batch, self.layout, self._standard, self._in_search)
         return PluginSearch(native, batch, self._in_search, weights, combiner)
+
+
+def _without(plugins: Mapping[str, Feature], left_out: str | None) -> dict[str, Feature]:
+    return {name: feature for name, feature in plugins.items() if name != left_out}
 
 
 def _describe(native: _native.Batch, options: Array) -> Options:

@@ -1,8 +1,9 @@
 """Checks a feature plugin against the contract that search relies on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import combinations, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise, product
+from typing import Any
 
 import numpy as np
 
@@ -65,9 +66,27 @@ def check_feature(
         if hasattr(feature, "score_finished"):
             summed = replay_steps(feature, batch, derivations)
             require_close(summed, together, "score_finished differs from the sum of the steps")
+        if hasattr(feature, "score_contenders"):
+            for winners in _winners(feature, batch, derivations, together, random):
+                require_close(*winners, "score_contenders changes the best translations")
         require_close(stepwise, together, "a state changes once it has been extended")
         if feature.exact_keys:
             require_close(disagreement, np.zeros(1), "states with equal keys score differently")
+
+
+def _winners(
+    feature: Any, batch: Batch, derivations: Derivations, scores: Array, random: np.random.Generator
+) -> Iterator[tuple[Array, Array]]:
+    """The best totals by `score_contenders`, and by the true `scores`."""
+    for sign, places in product((1, -1), (1, 3)):
+        totals = random.normal(0, 5, len(derivations))
+        weights = sign * random.uniform(0.1, 1, feature.score_count)
+        given = feature.score_contenders(batch, derivations, totals.copy(), weights, places)
+        found = totals + checked_scores(feature, given, len(totals)) @ weights
+        expected = totals + scores @ weights
+        for sentence in range(len(batch.source)):
+            rows = np.flatnonzero(derivations.sentence == sentence)
+            yield np.sort(found[rows])[-places:], np.sort(expected[rows])[-places:]
 
 
 def _step_by_step(

@@ -1,13 +1,17 @@
 """Where torch runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 
 from decoder import Runtime, UserError
 from neural_features.team import local_rank
+
+_Part = TypeVar("_Part")
+_Result = TypeVar("_Result")
 
 
 def torch_device(runtime: Runtime) -> torch.device:
@@ -34,3 +38,17 @@ def single_threaded_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads_before)
+
+
+def threads_for(device: torch.device) -> int:
+    return torch.get_num_threads() if device.type == "cpu" else 1
+
+
+def threaded(
+    work: Callable[[_Part], _Result], parts: Sequence[_Part], threads: int
+) -> list[_Result]:
+    """For work of many small operations, which torch's own threads share badly."""
+    if threads == 1 or len(parts) < 2:
+        return list(map(work, parts))
+    with single_threaded_pool(threads) as pool:
+        return list(pool.map(work, parts))

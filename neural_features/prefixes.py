@@ -66,8 +66,12 @@ class Prefixes:
             nodes[active] = self.children(nodes[active], phrases.values[places])
         return nodes, before
 
+    def has_slot(self, nodes: Array) -> Array:
+        found: Array = self.slot[nodes] != _NO_SLOT
+        return found
+
     def without_slots(self, nodes: Array) -> Array:
-        return np.unique(nodes[self.slot[nodes] == _NO_SLOT])
+        return np.unique(nodes[~self.has_slot(nodes)])
 
     def assign_slots(self, nodes: Array) -> slice:
         first = self.slots
@@ -77,7 +81,7 @@ class Prefixes:
 
     def keep(self, nodes: Array) -> Array:
         """Free the slots that these nodes do not need. Returns the old place of each new slot."""
-        needed = np.unique(np.where(self.slot[nodes] == _NO_SLOT, self.parent[nodes], nodes))
+        needed = np.unique(np.where(self.has_slot(nodes), nodes, self.parent[nodes]))
         before: Array = self.slot[needed]
         self.slot[self._owners] = _NO_SLOT
         self._owners = needed[:0]

@@ -1,6 +1,9 @@
 """The encoder-decoder in search, on n-best lists, and as a source of translations."""
 
+import math
 from collections.abc import Mapping
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,7 @@ from decoder import (
     Suggestions,
     Text,
 )
-from neural_features.devices import torch_device
+from neural_features.devices import threaded, threads_for, torch_device
 from neural_features.orientation import AnyFeature, Orientation
 from neural_features.seq2seq import stored
 from neural_features.seq2seq.beam import beam_search, best_chances
@@ -28,6 +31,7 @@ from neural_features.word_ids import END, UNKNOWN
 
 # Beam search holds a row of predictions for each of this many hypotheses.
 _HYPOTHESES_AT_ONCE = 1000
+_FEWEST_HYPOTHESES = 100  # That are worth a thread of their own.
 
 _Listed = dict[tuple[str, ...], float]  # Translations, best first, with their totals.
 
@@ -78,12 +82,25 @@ class Seq2seqFeature:
         self._states.keep(handles)
 
     def score_finished(self, batch: Batch, derivations: Derivations) -> Array:
+        count = len(derivations)
+        return self.score_contenders(batch, derivations, np.zeros(count), np.ones(3), count)
+
+    def score_contenders(
+        self, batch: Batch, derivations: Derivations, totals: Array, weights: Array, places: int
+    ) -> Array:
         encode, steps = self._subwords.encode, derivations.options
+        by_option = self._counted(batch.options, encode(batch.options.target))
+        counts = steps.with_values(by_option[steps.values]).sums()
+        if weights[0] > 0:
+            leads = (totals + counts @ weights[1:]) / weights[0]
+        else:
+            leads, places = totals, len(derivations)
         source, target = encode(batch.source), encode(derivations.target(batch))
-        totals = log_probabilities(self._network, source, derivations.sentence, target)
-        totals[steps.lengths == 0] = 0  # An empty line has no step to pay for its end.
-        counts = self._counted(batch.options, encode(batch.options.target))
-        return np.column_stack([totals, steps.with_values(counts[steps.values]).sums()])
+        found = log_probabilities(
+            self._network, source, derivations.sentence, target, leads, places
+        )
+        found[steps.lengths == 0] = 0  # An empty line has no step to pay for its end.
+        return np.column_stack([found, counts])
 
     def _labels(self, subwords: Ragged) -> Ragged:
         ids = subwords.values
@@ -97,11 +114,13 @@ class Seq2seqFeature:
         return counts
 
     def suggest(self, source: Text, count: int) -> Suggestions:
-        encoded, size = self._subwords.encode(source), max(_HYPOTHESES_AT_ONCE // count, 1)
-        order, found = np.argsort(encoded.lengths, kind="stable"), dict[int, _Listed]()
-        for first in range(0, len(order), size):
-            rows = order[first : first + size]
-            found.update(zip(rows, self._translations(encoded.take(rows), count), strict=True))
+        encoded, threads = self._subwords.encode(source), threads_for(self._network.vectors.device)
+        share = max(math.ceil(len(source) / threads), _FEWEST_HYPOTHESES // count)
+        size = max(min(_HYPOTHESES_AT_ONCE // count, share), 1)
+        order = np.argsort(encoded.lengths, kind="stable")
+        parts = [encoded.take(order[first : first + size]) for first in range(0, len(order), size)]
+        by_part = threaded(partial(self._translations, beam=count), parts, threads)
+        found = dict(zip(order.tolist(), chain.from_iterable(by_part), strict=True))
         lists = [found[row] for row in range(len(source))]
         return Suggestions(
             np.repeat(np.arange(len(lists)), list(map(len, lists))),

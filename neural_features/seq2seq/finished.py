@@ -1,39 +1,75 @@
-"""The log probabilities of finished translations, whose common prefixes are computed once."""
+"""The log probabilities of finished translations, whose common prefixes are computed once.
+
+A log probability only falls, so a translation can be given up once it is behind enough others that
+have been read to their end. This is branch and bound: the best translations stay exactly the same.
+"""
 
 import math
 
 import numpy as np
-import torch
 
 from decoder import Array, Ragged
 from neural_features.contexts import with_end
-from neural_features.devices import single_threaded_pool
+from neural_features.devices import threaded, threads_for
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.states import States
 
 # Translations are scored in parts of at most about this many subwords, which bounds the memory.
 _SUBWORDS_AT_ONCE = {"cpu": 40_000, "cuda": 200_000}
 _FEWEST_SUBWORDS = 2000
+# These choose the translations that are read first, which bears on speed alone.
+_USUAL_COST, _SPARE_SCOUTS = 1.0, 1
+_ROUNDING = 1e-3  # Scores leave as float32, which must not lift a loser over the bar.
 
 
-def log_probabilities(network: Network, source: Ragged, sentence: Array, target: Ragged) -> Array:
-    """Of each row of `target`, as a translation of its `sentence` in `source`."""
-    device, target = network.vectors.device.type, with_end(target)
+def log_probabilities(
+    network: Network, source: Ragged, sentence: Array, target: Ragged, leads: Array, places: int
+) -> Array:
+    """Of each row of `target`, as a translation of its `sentence` in `source`.
+
+    A row's standing is its lead plus its log probability. One that does not reach its sentence's
+    best `places` may get the log probability of a prefix, with which it already stands below them.
+    """
+    if not len(target):
+        return np.zeros(0)
+    device, target = network.vectors.device, with_end(target)
 
     def score(rows: Array) -> Array:
         needed, place = np.unique(sentence[rows], return_inverse=True)
-        states, own = States(network, source.take(needed)), target.take(rows)
-        _, before = states.prefixes.walk(states.starts[place], own, states.compute)
-        return own.with_values(states.scores(before, own.values).astype(np.float64)).sums()
+        states = States(network, source.take(needed))
+        return _race(states, place, target.take(rows), leads[rows], places)
 
-    if not len(target):
-        return np.zeros(0)
-    threads, total = torch.get_num_threads() if device == "cpu" else 1, len(target.values)
-    count = threads * math.ceil(total / _SUBWORDS_AT_ONCE[device] / threads)
+    threads, total = threads_for(device), len(target.values)
+    count = threads * math.ceil(total / _SUBWORDS_AT_ONCE[device.type] / threads)
     part = target.offsets[:-1] * min(count, math.ceil(total / _FEWEST_SUBWORDS)) // total
     parts = np.split(np.arange(len(target)), np.flatnonzero(np.diff(part)) + 1)
-    if threads == 1 or len(parts) == 1:
-        return np.concatenate(list(map(score, parts)))
-    # A step is many small operations, which torch's own threads share badly.
-    with single_threaded_pool(threads) as pool:
-        return np.concatenate(list(pool.map(score, parts)))
+    return np.concatenate(threaded(score, parts, threads))
+
+
+def _race(states: States, sentence: Array, target: Ragged, leads: Array, places: int) -> Array:
+    nodes, totals = states.starts[sentence], np.zeros(len(target))
+    at, ends = target.offsets[:-1].copy(), target.offsets[1:]
+    bars = np.full(len(states.starts), -np.inf)
+    while True:
+        standing, done = leads + totals, np.flatnonzero(at == ends)
+        last_placed = done[_ranks(sentence[done], standing[done]) == places - 1]
+        bars[sentence[last_placed]] = standing[last_placed] - _ROUNDING
+        alive = np.flatnonzero((at < ends) & (standing >= bars[sentence]))
+        if not len(alive):
+            return totals
+        # Until a sentence has a bar, only its most hopeful translations go ahead.
+        hopes = standing[alive] - _USUAL_COST * (ends - at)[alive]
+        scouts = _ranks(sentence[alive], hopes) < places + _SPARE_SCOUTS
+        states.compute(nodes[alive[scouts | np.isfinite(bars[sentence[alive]])]])
+        rows = alive[states.prefixes.has_slot(nodes[alive])]
+        subwords = target.values[at[rows]]
+        totals[rows] += states.scores(nodes[rows], subwords)
+        nodes[rows] = states.prefixes.children(nodes[rows], subwords)
+        at[rows] += 1
+
+
+def _ranks(sentence: Array, scores: Array) -> Array:
+    """From 0, for the best of each sentence."""
+    order, ranks = np.lexsort((-scores, sentence)), np.empty(len(scores), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(sentence[order], sentence[order])
+    return ranks

@@ -22,6 +22,7 @@ from decoder.atomic import write_lines
 from decoder.plugins import load_plugin
 from decoder.testing import check_feature
 from neural_features.seq2seq.body import Places
+from neural_features.seq2seq.states import States
 from neural_features.seq2seq.transformer import Attention
 from smt.submodels import describe
 
@@ -63,9 +64,9 @@ def assert_output_replays(folder, work, mode=None, device="cpu", threads=1):
     return [found for listed in lists for found in listed]
 
 
-def assert_beam_search_is_the_plain_one(folder, device="cpu"):
+def assert_beam_search_is_the_plain_one(folder, device="cpu", threads=1):
     reference, lines = Seq2seq(folder), ["a", "b d unknown c a a b c d d a b", "c a b"]
-    lists = smt.Translator(folder, beam=3, threads=1, device=device).nbest(lines, 3)
+    lists = smt.Translator(folder, beam=3, threads=threads, device=device).nbest(lines, 3)
     for line, listed in zip(lines, lists, strict=True):
         expected = {}
         for total, ids in reference.beam_search(line.split(), 3):
@@ -115,9 +116,41 @@ def test_finished_translations_score_alike_in_parts_and_threads(trained, tmp_pat
 
 
 @pytest.mark.parametrize("name", FORWARD)
-def test_batched_beam_search_equals_the_plain_one(trained, name, monkeypatch):
+@pytest.mark.parametrize(("mode", "weight"), [("rescore", 2), ("search", 0.3), ("rescore", -1)])
+def test_giving_up_on_losers_saves_states_and_changes_no_result(
+    trained, name, mode, weight, tmp_path, monkeypatch
+):
+    random_system(tmp_path, 4)
+    smt.add(tmp_path / "model", trained(name), name="network", mode=mode)
+    decoder, computed, compute = Decoder(tmp_path / "model", threads=1), [], States.compute
+    decoder.set_weights({**decoder.model.weights, "network": [weight, 0.5, -0.2]})
+    sources = [random_sentence(random.Random(length), length) for length in (0, 1, 5, 9, 14)]
+
+    def counting(states, nodes):
+        computed[-1] += len(states.prefixes.without_slots(nodes))
+        compute(states, nodes)
+
+    def decoded(nbest):
+        computed.append(0)
+        return decoder.decode(sources, nbest)
+
+    monkeypatch.setattr(States, "compute", counting)
+    whole = decoded(200)
+    for nbest in (1, 3):
+        for listed, expected in zip(decoded(nbest), whole, strict=True):
+            assert [own.words for own in listed] == [own.words for own in expected[:nbest]]
+            for own, same in zip(listed, expected, strict=False):
+                assert own.total == pytest.approx(same.total, abs=1e-3)
+                assert own.features["network"] == pytest.approx(same.features["network"], abs=1e-3)
+        assert (computed[-1] < computed[0]) == (weight > 0)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("name", FORWARD)
+def test_batched_beam_search_equals_the_plain_one(trained, name, threads, monkeypatch):
     monkeypatch.setattr("neural_features.seq2seq.beam._STEPS_BETWEEN_KEEPS", 2)
-    assert_beam_search_is_the_plain_one(trained(name))
+    monkeypatch.setattr("neural_features.seq2seq.feature._FEWEST_HYPOTHESES", 1)
+    assert_beam_search_is_the_plain_one(trained(name), threads=threads)
 
 
 @pytest.mark.gpu
