@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from decoder import (
     Array,
@@ -103,8 +104,7 @@ class Seq2seqFeature:
         return np.column_stack([found, counts])
 
     def _labels(self, subwords: Ragged) -> Ragged:
-        ids = subwords.values
-        return subwords.with_values(np.where(ids < self._network.predicted, ids, UNKNOWN))
+        return subwords.with_values(self._network.labels(torch.tensor(subwords.values)).numpy())
 
     def _counted(self, options: Options, phrases: Ragged) -> Array:
         counts = np.zeros((len(options), 2))

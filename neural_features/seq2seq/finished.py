@@ -17,8 +17,7 @@ from neural_features.seq2seq.states import States
 # Translations are scored in parts of at most about this many subwords, which bounds the memory.
 _SUBWORDS_AT_ONCE = {"cpu": 40_000, "cuda": 200_000}
 _FEWEST_SUBWORDS = 2000
-# These choose the translations that are read first, which bears on speed alone.
-_USUAL_COST, _SPARE_SCOUTS = 1.0, 1
+_SPARE_SCOUTS = 3  # More of them set a higher bar, and cost more states.
 _ROUNDING = 1e-3  # Scores leave as float32, which must not lift a loser over the bar.
 
 
@@ -57,9 +56,9 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
         alive = np.flatnonzero((at < ends) & (standing >= bars[sentence]))
         if not len(alive):
             return totals
-        # Until a sentence has a bar, only its most hopeful translations go ahead.
-        hopes = standing[alive] - _USUAL_COST * (ends - at)[alive]
-        scouts = _ranks(sentence[alive], hopes) < places + _SPARE_SCOUTS
+        # Until a sentence has a bar, only the best of its foremost translations go ahead.
+        read = (at - target.offsets[:-1])[alive]
+        scouts = _ranks(sentence[alive], read, standing[alive]) < places + _SPARE_SCOUTS
         states.compute(nodes[alive[scouts | np.isfinite(bars[sentence[alive]])]])
         rows = alive[states.prefixes.has_slot(nodes[alive])]
         subwords = target.values[at[rows]]
@@ -68,8 +67,9 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
         at[rows] += 1
 
 
-def _ranks(sentence: Array, scores: Array) -> Array:
-    """From 0, for the best of each sentence."""
-    order, ranks = np.lexsort((-scores, sentence)), np.empty(len(scores), np.int64)
+def _ranks(sentence: Array, *scores: Array) -> Array:
+    """From 0, for the best of each sentence. Later scores break ties."""
+    order = np.lexsort([*(-own for own in reversed(scores)), sentence])
+    ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - np.searchsorted(sentence[order], sentence[order])
     return ranks

@@ -16,6 +16,11 @@ class ClaimsExactKeys(LongMemory):
     exact_keys = True
 
 
+class GivesUpAtOnce(Bigrams):
+    def score_contenders(self, batch, derivations, totals, weights, places):
+        return np.zeros((len(derivations), 1))
+
+
 class SeesItsBatch(Spans):
     def score_options(self, batch):
         return super().score_options(batch) + len(batch.source)
@@ -40,6 +45,7 @@ class Infinite(Bigrams):
     ("feature", "message"),
     [
         (ClaimsExactKeys, "equal keys"),
+        (GivesUpAtOnce, "changes the best"),
         (SeesItsBatch, "rest of the batch"),
         (Unseeded, "between calls"),
         (Flat, "shape"),
