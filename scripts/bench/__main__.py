@@ -35,6 +35,8 @@ _PARTS = {
     "pruning": ["europarl"],
     "hybrid": list(hybrid.CORPORA),
     "presets": ["multi30k"],
+    "costs": ["multi30k"],
+    "monolingual": [hybrid.SMALL],
     "tuning": ["multi30k", "tanaka"],
     "combiner": list(LANGUAGES),
     "variants": ["multi30k", "tanaka"],
@@ -125,6 +127,10 @@ def _tuned_systems(arguments: argparse.Namespace) -> None:
         hybrid.plot(compared, arguments.work / "hybrid.png")
     for name in arguments.presets:
         _show(f"Presets, {name}", hybrid.preset_table(bench(name)))
+    for name in arguments.costs:
+        _show(f"Speed and memory, {name}", hybrid.cost_table(bench(name), arguments.threads))
+    for name in arguments.monolingual:
+        _show(f"Back-translation, {name}", hybrid.back_translation_table(bench(name)))
     for name in arguments.tuning:
         work = arguments.work / f"tuning-{name}"
         _show(f"Tuning, {name}", tuning.method_table(Corpus.shared(name), bench(name), work))
