@@ -18,6 +18,7 @@ from neural_features.seq2seq.states import States
 _SUBWORDS_AT_ONCE = {"cpu": 40_000, "cuda": 200_000}
 _FEWEST_SUBWORDS = 2000
 _SPARE_SCOUTS = 3  # More of them set a higher bar, and cost more states.
+_EXPECTED_COST = 2.0  # Of a subword that is yet to be read. It only chooses the scouts.
 _ROUNDING = 1e-3  # Scores leave as float32, which must not lift a loser over the bar.
 
 
@@ -57,8 +58,8 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
         if not len(alive):
             return totals
         # Until a sentence has a bar, only the best of its foremost translations go ahead.
-        read = (at - target.offsets[:-1])[alive]
-        scouts = _ranks(sentence[alive], read, standing[alive]) < places + _SPARE_SCOUTS
+        read, hopes = at - target.offsets[:-1], standing - _EXPECTED_COST * (ends - at)
+        scouts = _ranks(sentence[alive], read[alive], hopes[alive]) < places + _SPARE_SCOUTS
         states.compute(nodes[alive[scouts | np.isfinite(bars[sentence[alive]])]])
         rows = alive[states.prefixes.has_slot(nodes[alive])]
         subwords = target.values[at[rows]]
