@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
 from decoder.settings import Settings
 
@@ -45,10 +45,18 @@ class TextSettings(Settings):
 class FeatureEntry(Settings):
     type: str
     weights: list[float] = Field(min_length=1)
+    search_weights: list[float] | None = None  # For the search, where `weights` only rank its list.
     path: str | None = None
     scores: str | None = None  # The folder of a pair feature's scores for the phrase table.
     mode: Mode | None = None
     options: dict[str, Any] | None = None
+
+    @field_validator("search_weights")
+    @classmethod
+    def _as_many(cls, values: list[float] | None, earlier: ValidationInfo) -> list[float] | None:
+        if values is not None and len(values) != len(earlier.data.get("weights", values)):
+            raise ValueError("should have as many values as 'weights'")
+        return values
 
     @property
     def is_stored(self) -> bool:

@@ -57,6 +57,11 @@ class Model:
         return {name: entry.weights for name, entry in self.config.features.items()}
 
     @property
+    def search_weights(self) -> dict[str, list[float]]:
+        entries = self.config.features.items()
+        return {name: entry.search_weights or entry.weights for name, entry in entries}
+
+    @property
     def paths(self) -> list[str]:
         return sorted(_paths(self.config))
 
@@ -69,13 +74,16 @@ class Model:
         weights: Mapping[str, Sequence[float]],
         combiner: Path | None = None,
         mode: Mode = "rescore",
+        search_weights: Mapping[str, list[float]] | None = None,
     ) -> None:
         """`combiner` is the folder of a neural one. What is replaced goes to `PREVIOUS_FILE`."""
 
         def retuned(config: ModelConfig, path: str | None = None) -> ModelConfig:
             config.save(self.folder / PREVIOUS_FILE)
             features = {
-                name: entry.changed(weights=weights.get(name))
+                name: entry.changed(weights=weights.get(name)).model_copy(
+                    update={"search_weights": (search_weights or {}).get(name)}
+                )
                 for name, entry in config.features.items()
             }
             chosen = {"mode": mode, "path": path} if path else "linear"

@@ -77,6 +77,9 @@ class Decoder:
         self._choose_reserved: Callable[[Vocabulary], list[int]] = lambda _: []
         self.max_words = word_limit(self._plugins.values())
         self._weights = self.layout.join(self.model.weights)
+        # Suggestions hide a ruined list from tuning, so the search must not follow its weights.
+        ranks_only = any(own not in self._in_search.values() for own in self._suggesters)
+        self.search_weights = self.layout.join(self.model.search_weights) if ranks_only else None
         self.set_combiner(Combiner.of_model(self.model), self.model.combiner_mode)
 
     def _attach(self, name: str, feature: Feature, *, rescore: bool) -> None:
@@ -90,8 +93,21 @@ class Decoder:
     def set_weights(self, weights: Mapping[str, Sequence[float]]) -> None:
         """Use these weights from now on. The model folder is not changed."""
         with self._lock:
-            self._weights = self.layout.join(weights)
-            self._engine = self._standard.engine(self._weights, self._search_settings())
+            self._weights, self.search_weights = self.layout.join(weights), None
+            self._restart_engine()
+
+    def set_tuned_weights(self, weights: Array) -> None:
+        """The same, but a search that has weights of its own keeps them."""
+        with self._lock:
+            self._weights = weights
+            self._restart_engine()
+
+    @property
+    def _steering(self) -> Array:
+        return self._weights if self.search_weights is None else self.search_weights
+
+    def _restart_engine(self) -> None:
+        self._engine = self._standard.engine(self._steering, self._search_settings())
 
     def _search_settings(self) -> SearchSettings:
         """With no more proposals than the plugins can use."""
@@ -106,13 +122,13 @@ class Decoder:
         with self._lock:
             self._combiner = combiner
             self._stack_combiner = combiner if mode == "search" else None
-            self._engine = self._standard.engine(self._weights, self._search_settings())
+            self._restart_engine()
 
     def reserve(self, choose: Callable[[Vocabulary], list[int]]) -> None:
         """The target words with the chosen ids may then appear only where a term has them."""
         self._choose_reserved = choose
         self._standard.reserved = choose(self._standard.table.target_vocabulary)
-        self.set_weights(self.layout.split(self._weights))
+        self.set_tuned_weights(self._weights)
 
     def options(
         self, sentence: Sentence, suggestion: Sequence[str] | None = None
@@ -197,6 +213,8 @@ class Decoder:
                 for name in self._in_search:
                     scores = plugins.scores_of(name, Ragged(*results[3]), arcs=results[4])
                     lists.features[:, self.layout.columns[name]] = scores
+            if self.search_weights is not None:
+                lists.totals[:] = np.einsum("nf,f->n", lists.features, self._weights)
             return self._reranked(lists, sentences, nbest) if rescored else lists
 
     def _reranked(self, lists: NBestLists, sentences: list[Sentence], nbest: int) -> NBestLists:
@@ -269,7 +287,7 @@ class Decoder:
         if not self._in_search and not self._stack_combiner:
             return None
         batch = Batch(source, _describe(native, np.arange(native.collect_options())))
-        weights = {name: self._weights[at] for name, at in self.layout.columns.items()}
+        weights = {name: self._steering[at] for name, at in self.layout.columns.items()}
         combiner = None
         if network := self._stack_combiner:
             combiner = StackCombiner(network, batch, self.layout, self._standard, self._in_search)

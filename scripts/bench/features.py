@@ -117,7 +117,7 @@ class Bench:
                 tuned = smt.tune(model.folder, dev, dev_reference, **flags)
             return {"dev": tuned.score, "combiner": tuned.combiner, **self.test(folder)}
 
-        title = "-".join(["+".join(names) or "baseline", mode, *map(str, [*tuning.values(), seed])])
+        title = "-".join(["+".join(names) or "baseline", mode, *tuning.values(), str(seed)])
         inputs = [start.key, [step.key for step in networks.values()], rounds, *self._flags()]
         return self.steps.run(title, inputs, work)
 

@@ -96,6 +96,8 @@ def tune_model(
     decoder = Decoder(folder, threads=runtime.threads, device=runtime.device)
     lines = read_parallel(files, encoding)
     model, objective = decoder.model, OBJECTIVES[settings.objective]
+    if decoder.search_weights is not None:
+        logger.info("The search keeps its weights; those that rank its lists are tuned")
     reader = LineReader(decoder)
     sentences = [reader.read(line).sentence for line in lines[0]]
     check_lengths(
@@ -170,5 +172,6 @@ def _search(rounds: Rounds, found: Trial, seed: int) -> tuple[Trial, list[Trial]
 def _store(decoder: Decoder, trial: Trial, scratch: Path) -> None:
     if trial.combiner:
         trial.combiner.save(scratch, decoder.layout)
-    weights = decoder.layout.split(trial.weights)
-    decoder.model.set_weights(weights, scratch if trial.combiner else None, trial.mode)
+    split, combiner = decoder.layout.split, scratch if trial.combiner else None
+    for_search = None if decoder.search_weights is None else split(decoder.search_weights)
+    decoder.model.set_weights(split(trial.weights), combiner, trial.mode, for_search)

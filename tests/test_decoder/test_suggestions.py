@@ -66,3 +66,53 @@ def test_suggestions_obey_terms_and_bring_no_markup(model, test_plugins):
     with_term = smt.Translator(model, glossary=[("kato", "kitten")])
     assert with_term.translate(["la kato"]) == ["the kitten"]
     assert "{0}" in smt.Translator(model).translate(["la {0}"])[0]
+
+
+def listed_texts(decoder):
+    (listed,) = decoder.decode([["la", "kato", "vidas", "la", "hundo"]], nbest=100)
+    weights = decoder.layout.join(decoder.model.weights)
+    totals = [decoder.layout.join(found.features) @ weights for found in listed]
+    return {" ".join(found.words) for found in listed}, totals, [own.total for own in listed]
+
+
+def test_tuning_leaves_the_search_its_weights_if_a_suggester_only_rescores(
+    toy, model, test_plugins
+):
+    add_suggestions(model, ["the cat"], weight=5)
+    Model(model).update(lambda own: own.changed(search=own.search.changed(rescore=8)))
+    before, (listed, _, _) = Model(model).weights, listed_texts(Decoder(model))
+    for seed in (1, 2):
+        tuned = smt.tune(model, toy / "dev.eo", toy / "dev.en", seed=seed, threads=1)
+        assert Model(model).search_weights == before != Model(model).weights
+    texts, expected, totals = listed_texts(Decoder(model))
+    assert texts == listed
+    assert totals == pytest.approx(sorted(expected, reverse=True), abs=1e-3)
+    again = smt.tune(model, toy / "dev.eo", toy / "dev.en", rounds=1, threads=1)
+    assert again.history[0] == pytest.approx(tuned.score)
+
+    def without_suggester(config):
+        return config.changed(
+            features={name: own for name, own in config.features.items() if name != "suggesting"}
+        )
+
+    Model(model).update(without_suggester)
+    assert Decoder(model).search_weights is None
+    Model(model).set_weights({})
+    assert "search_weights" not in (model / "model.yaml").read_text()
+
+
+def test_weights_that_are_set_in_memory_steer_the_search_too(model, test_plugins):
+    add_suggestions(model, ["the cat"])
+    decoder = Decoder(model)
+    listed, _, _ = listed_texts(decoder)
+    decoder.set_weights(decoder.model.weights | {"word_penalty": [-50.0]})
+    assert listed_texts(decoder)[0] != listed
+
+
+def test_search_weights_of_another_length_are_refused(model):
+    path = model / "model.yaml"
+    path.write_text(
+        path.read_text().replace("type: distortion", "type: distortion\n    search_weights: [1, 2]")
+    )
+    with pytest.raises(smt.UserError, match="as many values as 'weights'"):
+        Decoder(model)
