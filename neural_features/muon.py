@@ -10,6 +10,8 @@ _MOMENTUM = 0.95
 _NEWTON_SCHULZ, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 # At this root mean square, an update suits the same learning rate as AdamW's (Liu et al. 2025).
 _UPDATE_SIZE = 0.2
+# A dead unit's momentum decays into subnormal numbers, which some CPUs multiply very slowly.
+_NEGLIGIBLE = 1e-15
 
 
 class Muon(torch.optim.AdamW):
@@ -49,6 +51,7 @@ def orthogonalised(matrices: Tensor) -> Tensor:
         return orthogonalised(matrices.mT).mT
     a, b, c = _NEWTON_SCHULZ
     x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x = x.hardshrink(_NEGLIGIBLE)
     for _ in range(_ITERATIONS):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
