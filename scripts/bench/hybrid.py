@@ -131,7 +131,8 @@ def plot(by_corpus: Mapping[str, Comparison], path: Path) -> None:
             sizes = [own for corpus, own in by_corpus.items() if corpus.startswith(family)]
             bleu = [statistics.fmean(r.result["test"] for r in s.systems[name]) for s in sizes]
             label = None if len(axes.get_legend_handles_labels()[1]) > at else name
-            axes.plot([own.pairs for own in sizes], bleu, f"C{at}{'os^'[at]}-", label=label)
+            pairs, style = [own.pairs for own in sizes], f"C{at}{'ox^'[at]}-"
+            axes.plot(pairs, bleu, style, label=label, fillstyle="none", markersize=9)
     ticks = {own.pairs: f"{own.pairs:,}\n{name.split('-')[0]}" for name, own in by_corpus.items()}
     axes.set_xticks(list(ticks), list(ticks.values()))
     axes.minorticks_off()
