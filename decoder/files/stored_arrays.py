@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from mmap import mmap
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import DTypeLike
 
+from decoder.base.packed import PADDING, WIDEST_FIELD, Packed, packed_size
 from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Vocabulary
 from decoder.files import array_damage, mapped_pages
@@ -26,25 +27,53 @@ HEADER = "format.json"
 _Stored = TypeVar("_Stored")
 
 
+class PackedWriter:
+    """Packs a large array part by part. At the end, pass the writer to `save_arrays`."""
+
+    def __init__(self, folder: Path, name: str, widths: Sequence[int]) -> None:
+        self.rows, self.widths = 0, tuple(widths)
+        self._path = array_file(folder, name)
+        self._waiting: Array = np.empty((0, len(widths)), np.int64)
+
+    def append(self, part: Array) -> None:
+        self.rows += len(part)
+        rows = np.concatenate([self._waiting, part.reshape(-1, len(self.widths))], dtype=np.int64)
+        # Eight rows always end at the end of a byte.
+        whole, self._waiting = np.split(rows, [len(rows) // 8 * 8])
+        _write(self._path, Packed.of(whole, self.widths).bytes[:-PADDING], append=True)
+
+    def finish(self) -> None:
+        _write(self._path, Packed.of(self._waiting, self.widths).bytes, append=True)
+
+
+Storable = Array | Ragged | Vocabulary | Packed | PackedWriter
+
+
 def save_arrays(
     folder: Path,
     kind: str,
     version: int,
-    arrays: Mapping[str, Array | Ragged | Vocabulary],
+    arrays: Mapping[str, Storable],
     **details: Any,
 ) -> None:
     folder.mkdir(exist_ok=True)
     for name, stored in arrays.items():
-        rows = stored.spellings if isinstance(stored, Vocabulary) else stored
-        if isinstance(rows, Ragged):
+        if isinstance(stored, Packed | PackedWriter):
+            details[name] = {"rows": stored.rows, "widths": stored.widths}
+        if isinstance(stored, PackedWriter):
+            stored.finish()
+        elif isinstance(stored, Ragged | Vocabulary):
+            rows = stored.spellings if isinstance(stored, Vocabulary) else stored
             _write(array_file(folder, f"{name}.offsets"), rows.offsets)
-        _write(array_file(folder, name), rows.values if isinstance(rows, Ragged) else rows)
+            _write(array_file(folder, name), rows.values)
+        else:
+            _write(array_file(folder, name), stored.bytes if isinstance(stored, Packed) else stored)
     header = {"kind": kind, "version": version, **details}
     (folder / HEADER).write_text(json.dumps(header, indent=2) + "\n", encoding="utf-8")
 
 
 def append_arrays(folder: Path, **arrays: Array | Ragged) -> None:
-    """Add rows to saved arrays, so that a large array can be written in parts."""
+    """Add rows to arrays, to write them in parts. A `Ragged` must have been saved before."""
     for name, rows in arrays.items():
         values = rows.values if isinstance(rows, Ragged) else rows
         before = _write(array_file(folder, name), values, append=True)
@@ -61,7 +90,7 @@ def _write(path: Path, array: Array, *, append: bool = False) -> int:
 
     `np.save` would not do, because it does not say when the cause of a failure is a full disk.
     """
-    before, shape = 0, array.shape
+    before, shape, append = 0, array.shape, append and path.exists()
     with path.open("r+b" if append else "wb") as file:
         if append:
             npy.read_magic(file)
@@ -133,6 +162,18 @@ class StoredArrays:
         values = self.array(name, dtype, None if dtype is None else (None,))
         return Ragged(values, self.offsets(f"{name}.offsets", values))
 
+    def packed(self, name: str, fields: int = 1, *, scattered: bool = False) -> Packed:
+        match self.details[name]:
+            case {"rows": int(rows), "widths": [*widths]} if (
+                rows >= 0
+                and len(widths) == fields
+                and all(isinstance(width, int) and 0 <= width <= WIDEST_FIELD for width in widths)
+            ):
+                shape = (packed_size(rows, widths),)
+                stored = self.array(name, np.uint8, shape, scattered=scattered)
+                return Packed(stored, rows, tuple(widths))
+        raise self.wrong_header(f"packed array '{name}'")
+
     def vocabulary(self, name: str) -> Vocabulary:
         return _StoredVocabulary(self.ragged(name, np.uint8))
 
@@ -179,7 +220,5 @@ class ArrayFormat(Generic[_Stored]):
         except KeyError as key:
             raise DamageError(f"{folder / HEADER} lacks the key {key}; {RESTORE}") from None
 
-    def save(
-        self, folder: Path, arrays: Mapping[str, Array | Ragged | Vocabulary], **details: Any
-    ) -> None:
+    def save(self, folder: Path, arrays: Mapping[str, Storable], **details: Any) -> None:
         save_arrays(folder, self.kind, max(self.readers), arrays, **details)

@@ -1,4 +1,5 @@
 // The Python module `decoder._native`. decoder/_native.pyi lists what it holds.
+#include "common/packed_bindings.h"
 #include "lm/ngram_bindings.h"
 #include "prefix/prefix_bindings.h"
 #include "stack/batch_bindings.h"
@@ -7,6 +8,7 @@
 
 PYBIND11_MODULE(_native, module) {
   smt::report_damage();
+  smt::bind_packed(module);
   smt::bind_ngrams(module);
   smt::bind_engine(module);
   smt::bind_batch(module);
