@@ -14,7 +14,9 @@ def composed(text: str) -> str:
     `unicodedata` orders a run of combining marks by insertion sort, which takes minutes on a
     megabyte of them. Long runs are therefore put in order first.
     """
-    if len(text) > 256 and not text.isascii() and not unicodedata.is_normalized("NFD", text):
+    if unicodedata.is_normalized("NFC", text):  # This stops at the first mark that is out of order.
+        return text
+    if len(text) > 256 and not unicodedata.is_normalized("NFD", text):
         text = _LONG_RUN.sub(_in_canonical_order, text)
     return unicodedata.normalize("NFC", text)
 

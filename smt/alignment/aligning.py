@@ -32,10 +32,8 @@ from smt.alignment.word_aligner import (
 )
 from smt.corpus.links import Links
 from smt.corpus.parallel_text import read_texts
-from smt.sharding.disk_arrays import even_runs
+from smt.sharding.off_heap import off_heap, row_runs
 from smt.sharding.resources import Size, with_resources
-
-_TOKENS_AT_ONCE = 500_000
 
 
 def align(
@@ -94,8 +92,9 @@ def align(
         )
 
     aligner = open_aligner(model) if model else None
-    sources, targets = read_texts(source, target, encoding)
     with ExitStack() as stack:
+        stack.enter_context(off_heap(runtime))
+        sources, targets = read_texts(source, target, encoding)
         if fast_align_bin:
             program, program_options = (
                 find_program(fast_align_bin),
@@ -119,8 +118,7 @@ def align(
 
 def _in_runs(aligner: WordAligner, source: Text, target: Text) -> Iterator[Alignments]:
     """Align the corpus one run of sentence pairs at a time, to bound the memory in use."""
-    sizes = source.ids.lengths + target.ids.lengths
-    for run in even_runs(sizes, sizes.sum() // _TOKENS_AT_ONCE + 1):
+    for run in row_runs(source.ids, target.ids):
         yield aligner.align(source.between(*run), target.between(*run))
 
 

@@ -80,6 +80,8 @@ class Alignments:
         Each word contributes the squared probability of its likeliest link, and the score is the
         mean over the words. Squaring discounts the links that only one direction predicts.
         """
+        if self._predictions.scores is not None:
+            return self._predictions.scores
         candidates, probabilities = candidates_of(self._predictions)
         sums, texts = np.zeros(len(self)), (self._source, self._target)
         for text, tokens in zip(texts, candidates.tokens(*texts), strict=True):

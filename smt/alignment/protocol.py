@@ -18,6 +18,7 @@ class Predictions:
     reverse: Ragged  # For each source word, a target position or -1.
     candidates: Links | None = None  # Plausible links, sorted by source and then target position.
     probabilities: Array | None = None  # The probability of each candidate.
+    scores: Array | None = None  # For each pair, from 0 to 1, in place of the score of its links.
 
 
 class Aligner(Protocol):

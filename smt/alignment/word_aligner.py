@@ -26,6 +26,7 @@ from smt.alignment.alignments import Alignments
 from smt.alignment.protocol import Aligner
 from smt.alignment.symmetrise import Symmetrisation
 from smt.corpus.parallel_text import MAX_TRAINING_WORDS, only_usable
+from smt.sharding.off_heap import mapped_take
 from smt.submodels.jobs import TrainingJob, checkpoints_beside
 
 logger = logging.getLogger(__name__)
@@ -166,8 +167,7 @@ def blank_unfit(source: Text, target: Text) -> tuple[Text, Text]:
     fits = (lengths.max(0) <= MAX_TRAINING_WORDS) & (lengths.min(0) > 0)
 
     def blanked(text: Text) -> Text:
-        ids = text.ids
-        kept = ids.values[np.repeat(fits, ids.lengths)]
-        return Text(text.words, Ragged(kept, offsets_of(ids.lengths * fits)))
+        kept = mapped_take(text.ids, np.flatnonzero(fits)).values
+        return Text(text.words, Ragged(kept, offsets_of(text.ids.lengths * fits)))
 
     return (source, target) if fits.all() else (blanked(source), blanked(target))

@@ -1,6 +1,5 @@
 """Word links, and their text form: `i-j`, from 0, source first."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from decoder.base.errors import UserError
-from decoder.base.ragged import Array, Ragged, offsets_of
+from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text
-from decoder.files.lines import StrPath, stream_lines
+from decoder.files.lines import StrPath, lines_of, stream_lines
+from smt.corpus import _native
+from smt.sharding.off_heap import RaggedWriter
 
-_LINE = re.compile(r"\s*(?:[0-9]{1,9}-[0-9]{1,9}(?:\s+|$))*+")
 _LINES_AT_ONCE = 10_000
 
 
@@ -30,26 +30,29 @@ class Links:
     def take(self, pairs: Array) -> "Links":
         return Links(self.source.take(pairs), self.target.take(pairs))
 
+    def between(self, start: int, stop: int) -> "Links":
+        return Links(self.source.between(start, stop), self.target.between(start, stop))
+
     def lines(self) -> list[str]:
-        distinct, name_ids = np.unique(
-            self.source.values.astype(np.int64) << 32 | self.target.values, return_inverse=True
+        source, target = (
+            np.ascontiguousarray(side.values, np.int32) for side in (self.source, self.target)
         )
-        names = np.array(
-            [f"{link >> 32}-{link & 0xFFFFFFFF}" for link in distinct.tolist()], object
-        )
-        return [" ".join(row) for row in self.source.with_values(names[name_ids]).tolist()]
+        return lines_of([_native.format_links(self.source.with_values(source), target)])
 
     @classmethod
     def read(cls, path: StrPath, source: Text, target: Text, encoding: str = "utf-8") -> Self:
         """Read and check the links of a corpus. They come back sorted and without repeats."""
-        lines, parts, fault = stream_lines(path, encoding), [], None
+        lines, fault = stream_lines(path, encoding), None
+        sources, targets = RaggedWriter(), RaggedWriter()
         pairs, count = len(source), 0
         while block := list(islice(lines, min(_LINES_AT_ONCE, pairs - count))):
             source_ids, target_ids = (
                 text.ids.between(count, count + len(block)) for text in (source, target)
             )
             try:
-                parts.append(cls.parse(block, source_ids, target_ids, f"{path}, line", count + 1))
+                part = cls.parse(block, source_ids, target_ids, f"{path}, line", count + 1)
+                sources.append(part.source)
+                targets.append(part.target)
             except UserError as error:  # Raised later, since a wrong number of lines matters more.
                 fault = fault or error
             count += len(block)
@@ -63,30 +66,26 @@ class Links:
             )
         if fault:
             raise fault
-        return cls.joined(parts)
+        return cls(sources.mapped(), targets.mapped())
 
     @classmethod
     def parse(
         cls, lines: list[str], source: Ragged, target: Ragged, place: str, first: int = 1
     ) -> Self:
-        for number, line in enumerate(lines, first):
-            if not _LINE.fullmatch(line):
-                raise UserError(f"{place} {number}: expected links such as '0-0 1-2'")
-        numbers = " ".join(" ".join(line.replace("-", " ").split()) for line in lines).strip()
-        ends = np.fromstring(numbers, np.int32, sep=" ").reshape(-1, 2)
-        pair = np.repeat(np.arange(len(lines)), [line.count("-") for line in lines])
-        outside = (ends[:, 0] >= source.lengths[pair]) | (ends[:, 1] >= target.lengths[pair])
-        if outside.any():
-            (i, j), row = ends[outside.argmax()], pair[outside.argmax()]
+        block = "\n".join([*lines, ""]).encode()
+        parsed = _native.parse_links(block, source.lengths, target.lengths)
+        sources = Ragged(*parsed.source)
+        row = len(sources)
+        if parsed.outside:
+            i, j = parsed.outside
             raise UserError(
                 f"{place} {first + row}: the link {i}-{j} points outside a pair of "
                 f"{source.lengths[row]} and {target.lengths[row]} words; links count from 0, "
                 "source first"
             )
-        keys = (source.offsets[pair] + ends[:, 0]) << 30 | ends[:, 1]
-        _, kept = np.unique(keys, return_index=True)
-        offsets = offsets_of(np.bincount(pair[kept], minlength=len(lines)))
-        return cls(Ragged(ends[kept, 0], offsets), Ragged(ends[kept, 1], offsets))
+        if parsed.is_faulty:
+            raise UserError(f"{place} {first + row}: expected links such as '0-0 1-2'")
+        return cls(sources, sources.with_values(parsed.target))
 
     @classmethod
     def joined(cls, parts: Sequence["Links"]) -> Self:

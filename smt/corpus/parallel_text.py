@@ -2,24 +2,27 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, islice
 from os import PathLike
 
 import numpy as np
 
 from decoder.base.errors import UserError
-from decoder.base.ragged import Array
+from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text
-from decoder.files.lines import StrPath, read_lines, stream_lines
+from decoder.files.lines import StrPath, lines_of, read_blocks
 from smt.corpus.links import Links
+from smt.corpus.numbering import Numbering, read_once, read_text
+from smt.sharding.off_heap import mapped_take, row_runs
 
 logger = logging.getLogger(__name__)
 
 MAX_TRAINING_WORDS = 400
 MAX_LENGTH_RATIO = 9
 
+_LINES_AT_ONCE = 10_000
 _SEPARATOR = re.compile(r"\|(?<!\S\|)\|\|(?!\S)")
 
 
@@ -35,18 +38,37 @@ def read_parallel(
     paths: Sequence[StrPath], encoding: str = "utf-8", *, compose: bool = True
 ) -> list[list[str]]:
     """The lines of files that correspond line by line."""
-    sides = [read_lines(path, encoding, compose=compose) for path in paths]
-    shortest = min(map(len, sides))
-    if any(line.strip() for lines in sides for line in lines[shortest:]) or not shortest:
-        raise _mismatch(paths, sides)
-    return [lines[:shortest] for lines in sides]
+    by_side = zip(*stream_parallel(paths, encoding, compose=compose), strict=True)
+    return [list(chain.from_iterable(blocks)) for blocks in by_side]
 
 
-def _mismatch(paths: Sequence[StrPath], sides: Sequence[Sized]) -> UserError:
+def stream_parallel(
+    paths: Sequence[StrPath], encoding: str = "utf-8", *, compose: bool = True
+) -> Iterator[list[list[str]]]:
+    """Like `read_parallel`, some lines at a time. Unequal lengths are found only at the end."""
+    streams = [
+        (
+            line
+            for block in read_blocks(path, encoding, compose=compose)
+            for line in lines_of([block])
+        )
+        for path in paths
+    ]
+    counts, is_uneven = [0] * len(paths), False
+    while any(sides := [list(islice(stream, _LINES_AT_ONCE)) for stream in streams]):
+        counts = [before + len(lines) for before, lines in zip(counts, sides, strict=True)]
+        shortest = min(map(len, sides))
+        is_uneven |= any(line.strip() for lines in sides for line in lines[shortest:])
+        yield [lines[:shortest] for lines in sides]
+    if is_uneven or not min(counts):
+        raise _mismatch(paths, counts)
+
+
+def _mismatch(paths: Sequence[StrPath], line_counts: Sequence[int]) -> UserError:
     counts = " and ".join(
-        f"{path} has {len(lines):,} lines" for path, lines in zip(paths, sides, strict=True)
+        f"{path} has {lines:,} lines" for path, lines in zip(paths, line_counts, strict=True)
     )
-    remedy = "they must match line by line" if any(sides) else "give files that hold text"
+    remedy = "they must match line by line" if any(line_counts) else "give files that hold text"
     return UserError(f"{counts}; {remedy}")
 
 
@@ -54,15 +76,15 @@ def read_texts(source: StrPath, target: StrPath | None, encoding: str) -> tuple[
     """The two sides of a tokenised corpus: from two files, or from one in fast_align's format."""
     if target is None:
         return _read_joint(source, encoding)
-    sides = [Text.of(map(str.split, stream_lines(path, encoding))) for path in (source, target)]
+    sides = [read_text([path], encoding) for path in (source, target)]
     shortest = min(map(len, sides))
     if any(side.ids.lengths[shortest:].any() for side in sides) or not shortest:
-        raise _mismatch([source, target], sides)
+        raise _mismatch([source, target], list(map(len, sides)))
     return sides[0].between(0, shortest), sides[1].between(0, shortest)
 
 
 def _read_joint(path: StrPath, encoding: str) -> tuple[Text, Text]:
-    def sides(number: int, line: str) -> tuple[list[str], list[str]]:
+    def sides(number: int, line: str) -> tuple[str, str]:
         parts = _SEPARATOR.split(line)
         if len(parts) > 2:
             raise UserError(
@@ -74,14 +96,16 @@ def _read_joint(path: StrPath, encoding: str) -> tuple[Text, Text]:
                 f"{path}, line {number}: expected 'source ||| target', with spaces around the "
                 "bars; or give the target text as a second file"
             )
-        return parts[0].split(), parts[-1].split()
+        return f"{parts[0]}\n", f"{parts[-1]}\n"
 
-    interleaved = Text.of(chain.from_iterable(map(sides, count(1), stream_lines(path, encoding))))
-    if not len(interleaved):
-        raise _mismatch([path], [interleaved])
-    source, target = (
-        interleaved.take(np.arange(side, len(interleaved), 2)).compact() for side in (0, 1)
-    )
+    numberings, line_numbers = (Numbering(), Numbering()), count(1)
+    for block in filter(None, read_blocks(path, encoding)):
+        pairs = [sides(next(line_numbers), line) for line in lines_of([block])]
+        for numbering, lines in zip(numberings, zip(*pairs, strict=True), strict=True):
+            numbering.add("".join(lines))
+    source, target = (numbering.text() for numbering in numberings)
+    if not len(source):
+        raise _mismatch([path], [0])
     return source, target
 
 
@@ -130,13 +154,17 @@ def read_usable(source: StrPath, target: StrPath, encoding: str) -> tuple[Text, 
 
 def only_usable(source: Text, target: Text) -> tuple[Text, Text]:
     kept = usable_pairs(source.ids.lengths, target.ids.lengths)
-    return (source, target) if len(kept) == len(source) else (source.take(kept), target.take(kept))
+    if len(kept) == len(source):
+        return source, target
+    source, target = (Text(text.words, mapped_take(text.ids, kept)) for text in (source, target))
+    return source, target
 
 
 def read_monolingual(paths: Sequence[StrPath], encoding: str = "utf-8") -> Text:
     """The lines that are not blank."""
-    lines = (line for path in paths for line in stream_lines(path, encoding))
-    text = Text.of(filter(None, map(str.split, lines)))
+    lines = read_text(list(paths), encoding)
+    offsets = lines.ids.offsets[np.append(True, lines.ids.lengths > 0)]
+    text = Text(lines.words, Ragged(lines.ids.values, offsets))
     if not len(text):
         raise UserError(f"{', '.join(map(str, paths))}: no text; give a sentence on each line")
     return text
@@ -149,20 +177,33 @@ class AlignedCorpus:
     links: Links
 
     def take(self, pairs: Array) -> "AlignedCorpus":
-        return AlignedCorpus(
-            self.source.take(pairs), self.target.take(pairs), self.links.take(pairs)
+        source, target = (
+            Text(text.words, mapped_take(text.ids, pairs)) for text in (self.source, self.target)
         )
+        ends = (mapped_take(side, pairs) for side in (self.links.source, self.links.target))
+        return AlignedCorpus(source, target, Links(*ends))
+
+    def between(self, start: int, stop: int) -> "AlignedCorpus":
+        source, target = self.source.between(start, stop), self.target.between(start, stop)
+        return AlignedCorpus(source, target, self.links.between(start, stop))
+
+    def parts(self) -> Iterator["AlignedCorpus"]:
+        """Runs of pairs that are small enough to work on in memory. All have the same `words`."""
+        return (self.between(*run) for run in row_runs(self.source.ids, self.target.ids))
 
     @classmethod
     def read(
         cls, source: StrPath, target: StrPath, links: StrPath, encoding: str = "utf-8"
     ) -> "AlignedCorpus":
         """The usable pairs of a tokenised corpus."""
-        sides = read_texts(source, target, encoding)
-        corpus = cls(*sides, Links.read(links, *sides, encoding))
-        kept = usable_pairs(sides[0].ids.lengths, sides[1].ids.lengths)
-        if len(kept) < len(corpus.source):
-            corpus = corpus.take(kept)
+
+        def read() -> AlignedCorpus:
+            sides = read_texts(source, target, encoding)
+            whole = cls(*sides, Links.read(links, *sides, encoding))
+            kept = usable_pairs(sides[0].ids.lengths, sides[1].ids.lengths)
+            return whole.take(kept) if len(kept) < len(whole.source) else whole
+
+        corpus = read_once(read, [source, target, links], "aligned corpus", encoding)
         if not len(corpus.links.source.values):
             raise UserError(f"{links} holds no links; make them with 'smt align'")
         return corpus

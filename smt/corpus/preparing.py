@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress, islice
 from pathlib import Path
 
@@ -12,9 +12,15 @@ from pydantic import Field
 
 from decoder.base.errors import UserError
 from decoder.base.ragged import Array
-from decoder.files.atomic import check_replaceable, write_lines, writing, writing_folder
+from decoder.base.runtime import Runtime
+from decoder.files.atomic import (
+    append_lines,
+    check_replaceable,
+    write_lines,
+    writing,
+    writing_folder,
+)
 from decoder.files.lines import StrPath, stream_lines
-from decoder.files.scratch import scratch_folder
 from decoder.files.settings import Settings
 from decoder.files.yaml_file import YamlFile
 from decoder.model.config import (
@@ -29,7 +35,8 @@ from decoder.model.folder import Model
 from smt.corpus.formats.pairs import Pairs, read_corpora
 from smt.corpus.formats.units import Dropped
 from smt.corpus.parallel_text import MAX_TRAINING_WORDS, as_paths, describe_counts, unfit_pairs
-from smt.text.processing import SIDES, learn_text
+from smt.sharding.off_heap import off_heap
+from smt.text.processing import SIDES, TextProcessor, learn_text
 
 logger = logging.getLogger(__name__)
 
@@ -91,10 +98,11 @@ def prepare(
         letters=letters and dict(zip(SIDES, letters, strict=True)),
     )
     check_replaceable(output, DESCRIPTION_FILE, inputs=as_paths(files))
-    pairs = read_corpora(files, language_pair, encoding)
-    settings = settings.changed(languages=pairs.languages)
-    with writing_folder(output, DESCRIPTION_FILE) as folder:
-        prepare_pairs(pairs, settings, folder)
+    with off_heap(Runtime(temp_dir=Path(output).resolve().parent)):
+        pairs = read_corpora(files, language_pair, encoding)
+        settings = settings.changed(languages=pairs.languages)
+        with writing_folder(output, DESCRIPTION_FILE) as folder:
+            prepare_pairs(pairs, settings, folder)
 
 
 def prepare_pairs(pairs: Pairs, settings: Preparation, folder: Path) -> tuple[int, dict[str, int]]:
@@ -109,13 +117,20 @@ def prepare_pairs(pairs: Pairs, settings: Preparation, folder: Path) -> tuple[in
         patterns=settings.patterns or (),
         subwords=settings.subwords,
     )
-    with scratch_folder(folder) as scratch:
-        lengths = _write_pairs(map(text.split_pair, *pairs.sides[:2]), scratch)
-        usable, dropped = _cleaned(pairs, lengths, settings.most_tokens)
-        for side, name in zip(SIDES, (SOURCE_TEXT, TARGET_TEXT), strict=True):
-            with (scratch / side).open("rb") as all_lines, writing(folder / name) as stream:
-                stream.writelines(compress(all_lines, usable))
-    kept, counts = int(usable.sum()), Counter(str(unit[2]) for unit in dropped)
+    kept, unfit = 0, list[Dropped]()
+    with writing(folder / SOURCE_TEXT) as sources, writing(folder / TARGET_TEXT) as targets:
+        for block in zip(pairs.sides[0].blocks(), pairs.sides[1].blocks(), strict=True):
+            # The readers leave single spaces between words, which is all that 'none' does.
+            sides = block if settings.tokenizer == "none" else _tokenised(text, *block)
+            lengths, usable = (_lengths(sides[0]), _lengths(sides[1])), np.ones(len(block[0]), bool)
+            for reason, rows in unfit_pairs(*lengths, settings.most_tokens).items():
+                usable[rows] = False
+                unfit += [(block[0][row], block[1][row], reason) for row in rows]
+            for stream, lines in zip((sources, targets), sides, strict=True):
+                append_lines(stream, compress(lines, usable.tolist()))
+            kept += int(usable.sum())
+    dropped = pairs.dropped + unfit
+    counts = Counter(reason for *_, reason in dropped)
     if not kept:
         raise UserError(f"the corpus has no pair to train on: {describe_counts(counts)}")
     records = (dict(zip((*SIDES, "reason"), unit, strict=True)) for unit in dropped)
@@ -136,23 +151,18 @@ def kept_pairs(pairs: Pairs, prepared: Path) -> Array:
     return np.array([pair not in unfit for pair in zip(*pairs.sides[:2], strict=True)], bool)
 
 
-def _write_pairs(pairs: Iterable[tuple[list[str], list[str]]], folder: Path) -> list[Array]:
-    """Write a file of tokenised lines for each side, and return the lines' lengths."""
-    lengths: tuple[list[int], list[int]] = [], []
-    with (folder / SIDES[0]).open("wb") as sources, (folder / SIDES[1]).open("wb") as targets:
-        for pair in pairs:
-            for tokens, stream, of_side in zip(pair, (sources, targets), lengths, strict=True):
-                of_side.append(len(tokens))
-                stream.write(f"{' '.join(tokens)}\n".encode())
-    return [np.array(of_side, int) for of_side in lengths]
+def _tokenised(
+    text: TextProcessor, sources: list[str], targets: list[str]
+) -> tuple[list[str], list[str]]:
+    sides: tuple[list[str], list[str]] = [], []
+    for pair in map(text.split_pair, sources, targets):
+        for lines, tokens in zip(sides, pair, strict=True):
+            lines.append(" ".join(tokens))
+    return sides
 
 
-def _cleaned(pairs: Pairs, lengths: list[Array], most_tokens: int) -> tuple[Array, list[Dropped]]:
-    usable, dropped = np.ones(len(lengths[0]), bool), list(pairs.dropped)
-    for reason, unfit in unfit_pairs(lengths[0], lengths[1], most_tokens).items():
-        usable[unfit] = False
-        dropped += [(pairs.sides[0][pair], pairs.sides[1][pair], reason) for pair in unfit]
-    return usable, dropped
+def _lengths(tokenised: list[str]) -> Array:
+    return np.array([line.count(" ") + 1 if line else 0 for line in tokenised])
 
 
 def describe(prepared: Path) -> Preparation:

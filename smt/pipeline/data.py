@@ -2,14 +2,15 @@
 
 import hashlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from decoder.base.errors import UserError
-from decoder.files.lines import read_lines
+from decoder.files.lines import stream_lines
 from smt.corpus.formats.endings import refuse_if_not_read
 from smt.corpus.formats.pairs import CorpusFiles, Pairs, read_files
 from smt.pipeline.experiment import ExperimentFile
+from smt.sharding.off_heap import Spool
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ class Corpus:
     withheld: Pairs  # Every pair that holding out took from train.
     dev: Sides
     test: Sides
-    monolingual: list[str]
+    monolingual: Spool[str]
     held_out: list[str]  # The names of the sets that were taken from train.
     in_train: dict[str, int]  # By set: how many of its source lines also occur in train.
 
@@ -45,27 +46,28 @@ def read_corpus(experiment: ExperimentFile, sift: Callable[[Pairs], Pairs] | Non
     train = Pairs.joined(list(map(read, data.train)))
     train = sift(train) if sift else train
     given = {"dev": data.dev, "test": data.test}
-    sets = {name: read(files).sides for name, files in given.items() if files}
+    sets = {name: list(map(list, read(files).sides)) for name, files in given.items() if files}
     missing = [name for name in given if name not in sets]
     withheld = train.take([])
     if missing:
-        sets |= _hold_out(train.sides, missing, settings.preparation.most_tokens)
+        sets |= _hold_out(train, missing, settings.preparation.most_tokens)
         taken = {source for name in missing for source in sets[name][0]}
         withheld = train.take([row for row, line in enumerate(train.sides[0]) if line in taken])
         train = train.take([row for row, line in enumerate(train.sides[0]) if line not in taken])
     for path in data.monolingual:
         refuse_if_not_read(path)
-    monolingual = [
+    monolingual = Spool(
         line
         for path in data.monolingual
-        for line in read_lines(experiment.resolve(path), data.encoding)
-    ]
+        for line in stream_lines(experiment.resolve(path), data.encoding)
+    )
     overlaps = _overlaps(train, sets)
     return Corpus(train, withheld, sets["dev"], sets["test"], monolingual, missing, overlaps)
 
 
 def _overlaps(train: Pairs, sets: dict[str, Sides]) -> dict[str, int]:
-    known = set(train.sides[0]) - {""}
+    wanted = {line for sides in sets.values() for line in sides[0] if line}
+    known = wanted.intersection(train.sides[0])
     counts = {name: sum(line in known for line in sides[0]) for name, sides in sets.items()}
     for name, count in counts.items():
         if count:
@@ -76,24 +78,34 @@ def _overlaps(train: Pairs, sets: dict[str, Sides]) -> dict[str, int]:
     return counts
 
 
-def _hold_out(train: Sides, names: list[str], max_words: int) -> dict[str, Sides]:
+def _hold_out(train: Pairs, names: list[str], max_words: int) -> dict[str, Sides]:
     """The held-out sets by name. Sentences are picked by hash, so every seed gets the same."""
-    pairs = list(zip(*train, strict=True))
-    eligible = {
-        source: target
-        for source, target in reversed(pairs)
+    pairs = (
+        (source, target)
+        for source, target in zip(*train.sides, strict=True)
         if source and target and max(source.count(" "), target.count(" ")) < max_words
-    }
+    )
+    eligible = _first_by_hash(pairs, _MOST_HELD_OUT * _HELD_OUT_SHARE)
     size = min(_MOST_HELD_OUT, len(eligible) // _HELD_OUT_SHARE)
     if not size:
         raise UserError(
             f"train has {len(eligible)} distinct usable pairs, too few to hold out "
             f"{' and '.join(names)}; give at least {_HELD_OUT_SHARE}, or name those sets under data"
         )
-    shuffled = sorted(eligible, key=lambda source: hashlib.sha256(source.encode()).digest())
+    shuffled = list(eligible)
     sets = {}
     for index, name in enumerate(names):
         sources = shuffled[index * size : (index + 1) * size]
         sets[name] = [sources, [eligible[source] for source in sources]]
         logger.info("No %s set was given: held out %s pairs of train", name, f"{size:,}")
     return sets
+
+
+def _first_by_hash(pairs: Iterable[tuple[str, str]], count: int) -> dict[str, str]:
+    """The `count` sources with the lowest hashes, in that order, each with its first target."""
+    by_hash: dict[bytes, tuple[str, str]] = {}
+    for pair in pairs:
+        by_hash.setdefault(hashlib.sha256(pair[0].encode()).digest(), pair)
+        if len(by_hash) > 2 * count:
+            by_hash = {key: by_hash[key] for key in sorted(by_hash)[:count]}
+    return dict(by_hash[key] for key in sorted(by_hash)[:count])

@@ -8,8 +8,8 @@ from typing import Any
 from decoder.base.errors import UserError
 from decoder.base.runtime import Device, Runtime, thread_count
 from decoder.files.lines import StrPath
-from decoder.files.mapped_pages import resident_within
 from decoder.files.scratch import claimed, scratch_folder
+from smt.corpus.numbering import reading_once
 from smt.pipeline.data import Corpus, read_corpus
 from smt.pipeline.experiment import ExperimentFile
 from smt.pipeline.experiment_steps import ExperimentSteps
@@ -18,6 +18,7 @@ from smt.pipeline.publishing import FinishedRun, publish
 from smt.pipeline.report.tables import BASELINE, HYBRID
 from smt.pipeline.steps import Step, Steps
 from smt.pipeline.systems.building import MODEL_FOLDER
+from smt.sharding.off_heap import off_heap
 from smt.sharding.resources import Size, with_resources
 from smt.translating.memory.commands import renew_journal
 from smt.translating.memory.learnt.forgetting import without_forgotten
@@ -42,7 +43,8 @@ def run(
         temp_dir or (settings.temp_dir and file.resolve(settings.temp_dir)),
         cluster or settings.cluster,
     )
-    corpus = read_corpus(file, partial(without_forgotten, model=output / MODEL_FOLDER))
+    with off_heap(runtime):
+        corpus = read_corpus(file, partial(without_forgotten, model=output / MODEL_FOLDER))
     if output.is_file():
         raise UserError(f"{output} is a file; name a folder as the output")
     with claimed(output / STEPS_FOLDER, shown=output):
@@ -50,7 +52,7 @@ def run(
         models = [MODEL_FOLDER, BASELINE] if _has_hybrid(file) else [MODEL_FOLDER]
         folder.check(models, [Path(experiment), *_data_files(file)])
         folder.start()
-        with scratch_folder(runtime.temp_dir) as scratch, resident_within(runtime.memory):
+        with scratch_folder(runtime.temp_dir) as scratch, off_heap(runtime), reading_once():
             runtime = replace(runtime, temp_dir=scratch)
             finished = _run_steps(file, corpus, runtime, Steps(folder.steps))
             results = publish(finished, settings, corpus, folder)

@@ -20,6 +20,7 @@ from scripts.corpora import Corpus, shared_folder
 from smt.corpus.formats.pairs import Pairs
 from smt.corpus.formats.units import Record
 from smt.pipeline.steps import Steps
+from smt.sharding.off_heap import Spool
 from smt.text.processing import TextProcessor
 from smt.translating.memory.stored.building import attach_memory, build_memory, store_texts
 
@@ -52,7 +53,9 @@ def _large_models(settings: Settings, trained: Path) -> tuple[Path, Path]:
             islice(_pairs(europarl, "more"), more_stored),
             islice(_pairs(hansards, "corpus"), _LEARNT),
         )
-        corpus = Pairs(list(map(list, zip(*pairs, strict=True))), [], [Record("")] * _STORED)
+        corpus = Pairs(
+            list(map(Spool, zip(*pairs, strict=True))), [], Spool([Record("")] * _STORED)
+        )
         store_texts(corpus, np.arange(_STORED) < len(trained_on), corpus.take([]), folder / "texts")
         (folder / "memory").mkdir()
         text = TextProcessor.of_model(Model(trained))

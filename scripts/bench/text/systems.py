@@ -42,7 +42,8 @@ class Task:
         folder = shared_folder() / "data/software" / language
         (test,) = folder.rglob(f"{catalogue}.*")
         train = [str(path) for path in sorted((folder / "memory").iterdir()) if path != test]
-        sources, references = read_corpora(test, Languages(source="en", target=language)).sides
+        pairs = read_corpora(test, Languages(source="en", target=language))
+        sources, references = map(list, pairs.sides)
         return cls(
             f"{catalogue}-{language}", ("en", language), {"train": train}, sources, references
         )

@@ -1,7 +1,8 @@
 """One reader for every kind of corpus file."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -20,7 +21,8 @@ from smt.corpus.formats.units import Dropped, Record, Unit, tidy_spaces
 from smt.corpus.formats.xml.memories import memory_languages, read_memory
 from smt.corpus.formats.xml.qt import qt_languages, read_qt
 from smt.corpus.formats.xml.xliff import read_xliff, xliff_languages
-from smt.corpus.parallel_text import as_paths, read_parallel
+from smt.corpus.parallel_text import as_paths, stream_parallel
+from smt.sharding.off_heap import ITEMS_AT_ONCE, Spool
 
 
 class _Reader(NamedTuple):
@@ -108,28 +110,36 @@ def grouped(paths: Sequence[StrPath]) -> list[CorpusFiles]:
 
 @dataclass(frozen=True)
 class Pairs:
-    sides: list[list[str]]  # The source lines, then those of each translation.
+    """The pairs of a corpus. Those of a large corpus are on disk, so read them in order."""
+
+    sides: list[Spool[str]]  # The source lines, then those of each translation.
     dropped: list[Dropped] = field(default_factory=list)
-    records: list[Record] = field(default_factory=list)  # One for each pair.
+    records: Spool[Record] = field(default_factory=Spool)  # One for each pair.
     languages: Languages | None = None
 
     @classmethod
-    def joined(cls, parts: Sequence["Pairs"]) -> Self:
+    def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":
+        if len(parts) == 1 and len(parts[0].sides) == 2:
+            return parts[0]
         return cls(
-            [[line for part in parts for line in part.sides[side]] for side in (0, 1)],
+            [Spool(chain.from_iterable(part.sides[side] for part in parts)) for side in (0, 1)],
             [unit for part in parts for unit in part.dropped],
-            [record for part in parts for record in part.records],
+            Spool(chain.from_iterable(part.records for part in parts)),
             parts[0].languages if parts else None,
         )
 
     def take(self, rows: Sequence[int]) -> "Pairs":
-        sides = [[lines[row] for row in rows] for lines in self.sides]
-        return Pairs(sides, self.dropped, [self.records[row] for row in rows], self.languages)
+        sides = [Spool(map(lines.__getitem__, rows)) for lines in self.sides]
+        return Pairs(
+            sides, self.dropped, Spool(map(self.records.__getitem__, rows)), self.languages
+        )
 
-    def written(self, side: int) -> list[str]:
+    def written(self, side: int) -> Sequence[str]:
         """The source (0) or the target (1) texts with the spacing that their files give them."""
+        if not any(record.written for record in self.records):
+            return self.sides[side]
         pairs = zip(self.sides[side], self.records, strict=True)
-        return [record.written[side] if record.written else line for line, record in pairs]
+        return Spool(record.written[side] if record.written else line for line, record in pairs)
 
 
 def _clean(text: str) -> str:
@@ -158,18 +168,13 @@ def read_files(
         units = _READERS[ending_of(paths[0])].units(paths[0], languages, encoding)
     else:
         units = _table_units(paths[0], files, languages, encoding)
-    pairs, bare_record = Pairs([[], []], languages=languages), Record(files.file)
-    for unit in units:
-        written = composed(unit.source), composed(unit.target)
-        source, target = map(_clean, written)
-        if unit.fault:
-            pairs.dropped.append((source, target, unit.fault))
-            continue
-        pairs.sides[0].append(source)
-        pairs.sides[1].append(target)
-        is_clean = written == (source, target)
-        record = Record(files.file, unit.context, None if is_clean else written, unit.plural)
-        pairs.records.append(bare_record if record == bare_record else record)
+    pairs = Pairs([Spool(), Spool()], languages=languages)
+    kept = _without_faults(units, files.file, pairs.dropped)
+    while block := list(islice(kept, ITEMS_AT_ONCE)):
+        sources, targets, records = zip(*block, strict=True)
+        pairs.sides[0].extend(sources)
+        pairs.sides[1].extend(targets)
+        pairs.records.extend(records)
     if not any(map(all, zip(*pairs.sides, strict=True))):
         reasons = ", ".join(sorted({fault for *_, fault in pairs.dropped}))
         raise UserError(
@@ -178,22 +183,40 @@ def read_files(
     return pairs
 
 
+def _without_faults(
+    units: Iterable[Unit], name: str, dropped: list[Dropped]
+) -> Iterator[tuple[str, str, Record]]:
+    """Yield the cleaned texts and the record of each sound unit, and add the rest to `dropped`."""
+    bare_record = Record(name)
+    for unit in units:
+        written = composed(unit.source), composed(unit.target)
+        source, target = map(_clean, written)
+        if unit.fault:
+            dropped.append((source, target, unit.fault))
+            continue
+        is_clean = written == (source, target)
+        record = Record(name, unit.context, None if is_clean else written, unit.plural)
+        yield source, target, bare_record if record == bare_record else record
+
+
 def _read_line_by_line(
     paths: list[Path], name: str, languages: Languages | None, encoding: str
 ) -> Pairs:
     for path in paths:
         refuse_if_not_read(path)
-    sides = read_parallel(paths, encoding)
-    records = [Record(name)] * len(sides[0])
-    for row, (source, target) in enumerate(zip(*sides[:2], strict=True)):
-        if any(space in text for text in (source, target) for space in "\u00a0\u202f"):
-            written = tidy_spaces(source), tidy_spaces(target)
-            if written != (_clean(source), _clean(target)):
-                records[row] = Record(name, written=written)
-    for lines in sides:
-        for row, line in enumerate(lines):  # In place, so that the text is not held twice.
-            lines[row] = _clean(line)
-    return Pairs(sides, [], records, languages)
+    pairs = Pairs([Spool() for _ in paths], languages=languages)
+    for sides in stream_parallel(paths, encoding):
+        cleaned = [list(map(_clean, lines)) for lines in sides]
+        records = [Record(name)] * len(sides[0])
+        for row, (source, target) in enumerate(zip(*sides[:2], strict=True)):
+            if "\u00a0" in (both := source + target) or "\u202f" in both:
+                written = tidy_spaces(source), tidy_spaces(target)
+                if written != (cleaned[0][row], cleaned[1][row]):
+                    records[row] = Record(name, written=written)
+        pairs.records.extend(records)
+        for side, lines in zip(pairs.sides, cleaned, strict=True):
+            side.extend(lines)
+    return pairs
 
 
 def _table_units(
