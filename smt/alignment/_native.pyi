@@ -1,7 +1,7 @@
 from typing import TypeAlias
 
 from decoder.base.ragged import Array, Ragged
-from smt.alignment.models.parameters import Parameters
+from smt.alignment.models.parameters import Parameters, WordPairs
 
 RaggedArrays: TypeAlias = tuple[Array, Array]  # The values and offsets of a `Ragged`.
 
@@ -12,7 +12,6 @@ COUNT_UNIT: float
 class DirectionCounts:
     """Expected counts in fixed point: divide them by COUNT_UNIT."""
 
-    pairs: Array  # By word pair. With `agree`, the reverse direction's array is empty.
     nulls: Array  # Links to NULL, by generated word.
     observed: Array  # The position model's statistics under the posteriors.
     expected: Array  # The same statistics under the position model alone.
@@ -36,15 +35,24 @@ class PredictedLinks:
 class Cooccurrences:
     def __init__(self, source: Ragged, target: Ragged) -> None: ...
     def partners(self, begin: int, end: int) -> RaggedArrays: ...
-    def among(self, source: Array, target: Array) -> Array: ...
 
-def expect(
-    parameters: Parameters, source: Ragged, target: Ragged, *, agree: bool
-) -> ExpectedCounts: ...
+class Cells:
+    """The E-step of a shard: call `make_uniform` or `look_up`, then `expect`, then `counts`."""
+
+    def __init__(self, source: Ragged, target: Ragged, target_words: int) -> None: ...
+    def make_uniform(self) -> None: ...
+    def look_up(self, pairs: WordPairs) -> None: ...
+    def expect(self, parameters: Parameters, *, agree: bool) -> ExpectedCounts: ...
+    def counts(self, begin: int, end: int) -> Array:
+        """Records with the fields `source`, `target` and `count`, which has both directions."""
+
+def sum_counts(counts: Array, target_words: int) -> Array: ...
+def class_counts(
+    counts: WordPairs, source_classes: Array, target_classes: Array
+) -> tuple[Array, Array]: ...
 def predict(
     parameters: Parameters, source: Ragged, target: Ragged, *, threads: int
 ) -> PredictedLinks: ...
 def symmetrise(
     forward: Ragged, reverse: Ragged, *, grow_diagonally: bool, final_unaligned: int
 ) -> LinkRows: ...
-def number_keys(keys: Array) -> Array: ...

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class DiskArray:
     """The rows from `start` to `stop` of a file."""
 
     path: Path
-    dtype: str
+    dtype: np.dtype[Any]
     row_shape: tuple[int, ...]
     start: int
     stop: int
@@ -85,7 +85,7 @@ def spill_columns(folder: Path, parts: Iterable[Sequence[Array]]) -> list[DiskRa
         for arrays in parts:
             if not files:
                 columns = [
-                    DiskArray(folder / uuid.uuid4().hex, array.dtype.str, array.shape[1:], 0, 0)
+                    DiskArray(folder / uuid.uuid4().hex, array.dtype, array.shape[1:], 0, 0)
                     for array in arrays
                 ]
                 files = [stack.enter_context(column.path.open("wb")) for column in columns]

@@ -1,8 +1,9 @@
 """Expectation maximisation for both alignment models, with the word pairs kept on disk.
 
-The E-step runs over shards of the corpus, and each shard loads only the word pairs that occur in
-it. The M-step runs over blocks of source words. Counts are fixed-point integers until all shards
-are summed, so the result does not depend on where the shards are cut.
+The E-step runs over shards of the corpus. A shard holds its cells (`native/cells.h`), and reads the
+word pairs block by block. The M-step runs over blocks of source words, and keeps only the pairs
+that got a count. Counts are fixed-point integers until all shards are summed, so the result does
+not depend on where the shards are cut.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,27 +15,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from decoder.base.ragged import Array, Ragged
+from decoder.base.ragged import Array
 from decoder.base.vocabulary import Text
 from smt.alignment import _native
-from smt.alignment.models.parameters import Direction, Parameters, WordPairs, pairs_in
+from smt.alignment.models.parameters import Direction, Parameters, WordPairs
 from smt.display.progress_bars import progress
 from smt.sharding.disk_arrays import (
+    DiskArray,
     DiskRagged,
+    by_bucket,
     discard,
     even_runs,
+    read_joined,
     spill_columns,
     spill_ragged,
 )
 from smt.sharding.workers import Workers, workers_for
 from smt.submodels.jobs import TrainingJob
 
-# Bytes that stay in memory for each token: the text, and the index of where source words occur.
-_HELD_BYTES = 16
-# A cell is a source token and a target token of one sentence pair. A shard needs this many bytes
-# for each cell, if no two cells hold the same word pair.
-_CELL_BYTES = 100
-_COMFORTABLE_CELLS = 16_000_000
+# Bytes that stay in memory: for each sentence pair its offsets, and for each word its spelling and
+# its parameters.
+_PAIR_BYTES, _WORD_BYTES = 48, 300
+# What a shard needs for each cell, which is a source token and a target token of one sentence pair,
+# and for each token.
+_CELL_BYTES, _TOKEN_BYTES = 9, 12
+# Every shard reads all the word pairs. That takes little of its time if it has this many cells for
+# each of them.
+_CELLS_PER_WORD_PAIR = 2
+_COMFORTABLE_CELLS = 20_000_000
 BLOCK_PAIRS = 500_000
 
 
@@ -49,7 +57,7 @@ class Counts(NamedTuple):
 class _ShardCounts(NamedTuple):
     """What the E-step gives for one shard, in fixed point."""
 
-    pairs: DiskRagged  # For each block, rows that hold a word pair's index and then its counts.
+    pairs: DiskRagged  # For each block, the records of `Cells.counts`.
     directions: list[Counts]
 
 
@@ -69,15 +77,12 @@ class Estimation:
             Direction(ones(0), ones(len(generated))) for generated in self._words[::-1]
         )
         self._model = Parameters([], [], ids, ids, forward, reverse, null_probability)
-        cells = source.ids.lengths * target.ids.lengths
-        count = workers.shard_count(_CELL_BYTES * cells.sum(), _CELL_BYTES * _COMFORTABLE_CELLS)
-        texts = [spill_ragged(workers.folder, text.ids) for text in (source, target)]
-        self._shards = [[text.between(*run) for text in texts] for run in even_runs(cells, count)]
-        uniform = partial(_uniform, _native.Cooccurrences(source.ids, target.ids))
-        blocks = workers.map_here(uniform, _blocks(source, target, groups))
-        # A file for each field of `WordPairs`, with a row for each block.
-        self._pairs = spill_columns(workers.folder, blocks)
-        self._counts = self._pairs[2:]
+        self._texts = [spill_ragged(workers.folder, text.ids) for text in (source, target)]
+        self._blocks = _blocks(source, target, groups)
+        # Both have a file for each field of `WordPairs`, with a row for each block. Until the first
+        # M-step there are no probabilities, and all word pairs are equally likely.
+        self._probabilities: list[DiskRagged] = []
+        self._counts: list[DiskRagged] = []
 
     @property
     def directions(self) -> tuple[Direction, Direction]:
@@ -91,12 +96,14 @@ class Estimation:
         """Run the E-step. The counts of word pairs stay on disk, for `totals` and `maximise`."""
         workers, spills = self._workers, []
         sums: list[list[Array | int]] = [[0] * len(Counts._fields) for _ in range(2)]
-        task = partial(_expect, self._model, self._pairs, agree, workers.folder)
-        for shard in workers.map(task, self._shards):
+        task = partial(
+            _expect, self._model, self._probabilities, self._blocks, agree, workers.folder
+        )
+        for shard in workers.map(task, self._shards()):
             spills.append(shard.pairs)
             sums = [list(map(np.add, *terms)) for terms in zip(sums, shard.directions, strict=True)]
-        summed = partial(_summed, spills, self._pairs[0].offsets)
-        self._counts = spill_columns(workers.folder, workers.map_here(summed, self._block_numbers))
+        summed = partial(_summed, len(self._words[1]))
+        self._counts = spill_columns(workers.folder, workers.map_here(summed, by_bucket(spills)))
         discard(spills)
         return [
             Counts._make(np.divide(total, _native.COUNT_UNIT) for total in direction)
@@ -109,10 +116,15 @@ class Estimation:
         `weigh` turns a block's counts into its forward and reverse values.
         """
         forward, reverse = (np.zeros(len(words)) for words in self._words)
-        for block in map(self._counted, self._block_numbers):
+
+        def block_totals(number: int) -> tuple[Array, Array]:
+            block = _block(self._counts, number)
             weights = weigh(block)
-            forward += np.bincount(block.source, weights[0], len(forward))
-            reverse += np.bincount(block.target, weights[1], len(reverse))
+            return np.bincount(block.source, weights[0]), np.bincount(block.target, weights[1])
+
+        for by_source, by_target in self._workers.map_here(block_totals, range(len(self._blocks))):
+            forward[: len(by_source)] += by_source
+            reverse[: len(by_target)] += by_target
         return forward, reverse
 
     def maximise(self, emissions: Callable[[WordPairs], Iterable[Array]], floor: float) -> None:
@@ -122,28 +134,27 @@ class Estimation:
         """
 
         def updated(number: int) -> list[Array]:
-            block = self._counted(number)
+            block = _block(self._counts, number)
             forward, reverse = emissions(block)
             kept = np.flatnonzero(np.maximum(forward, reverse) > floor)
             return [column[kept] for column in (block.source, block.target, forward, reverse)]
 
-        old, blocks = self._pairs, self._workers.map_here(updated, self._block_numbers)
-        self._pairs = spill_columns(self._workers.folder, blocks)
-        discard([*old, *self._counts])
+        discard(self._probabilities)
+        blocks = self._workers.map_here(updated, range(len(self._blocks)))
+        self._probabilities = spill_columns(self._workers.folder, blocks)
+        discard(self._counts)
 
     def save(self, folder: Path) -> None:
         model = replace(self._model, source_words=self._words[0], target_words=self._words[1])
-        model.save(folder, _runs(self._pairs))
+        model.save(folder, map(partial(_block, self._probabilities), range(len(self._blocks))))
 
-    @property
-    def _block_numbers(self) -> range:
-        return range(len(self._pairs[0]))
-
-    def _counted(self, block: int) -> WordPairs:
-        columns = *self._pairs[:2], *self._counts
-        source, target, *counts = (column[block].read() for column in columns)
-        # After an E-step with agreement, the two directions share one column of counts.
-        return WordPairs(source, target, counts[0], counts[-1])
+    def _shards(self) -> list[list[DiskRagged]]:
+        sources, targets = (np.diff(text.offsets) for text in self._texts)
+        sizes = _CELL_BYTES * sources * targets + _TOKEN_BYTES * (sources + targets)
+        word_pairs = len(self._probabilities[0].values) if self._probabilities else 0
+        comfortable = _CELL_BYTES * max(_COMFORTABLE_CELLS, _CELLS_PER_WORD_PAIR * word_pairs)
+        runs = even_runs(sizes, self._workers.shard_count(sizes.sum(), comfortable))
+        return [[text.between(*run) for text in self._texts] for run in runs]
 
 
 @contextmanager
@@ -154,7 +165,7 @@ def estimating(
 
     `source` is the job's source text, whose words may have been renumbered to follow `groups`.
     """
-    held = _HELD_BYTES * (len(source.ids.values) + len(job.target.ids.values))
+    held = _PAIR_BYTES * len(source) + _WORD_BYTES * (len(source.words) + len(job.target.words))
     with workers_for(job.runtime, held) as workers, progress("Aligning", rounds) as advance:
         em = Estimation(source, job.target, groups, null_probability, workers)
         yield em, advance
@@ -171,45 +182,41 @@ def _blocks(source: Text, target: Text, groups: Array) -> list[tuple[int, int]]:
     return list(map(tuple, np.searchsorted(groups, runs).tolist()))
 
 
-def _uniform(cooccurrences: _native.Cooccurrences, words: tuple[int, int]) -> WordPairs:
-    partners = Ragged(*cooccurrences.partners(*words))
-    ones = np.ones(len(partners.values), np.float32)
-    return WordPairs((words[0] + partners.rows).astype(np.int32), partners.values, ones, ones)
-
-
-def _runs(pairs: list[DiskRagged]) -> Iterator[WordPairs]:
-    for first in range(0, len(pairs[0].values) + 1, BLOCK_PAIRS):
-        yield WordPairs._make(
-            column.values.between(first, first + BLOCK_PAIRS).read() for column in pairs
-        )
+def _block(columns: list[DiskRagged], number: int) -> WordPairs:
+    return WordPairs._make(column[number].read() for column in columns)
 
 
 def _expect(
-    model: Parameters, pairs: list[DiskRagged], agree: bool, folder: Path, shard: list[DiskRagged]
+    model: Parameters,
+    probabilities: list[DiskRagged],
+    blocks: list[tuple[int, int]],
+    agree: bool,
+    folder: Path,
+    shard: list[DiskRagged],
 ) -> _ShardCounts:
     source, target = (side.read() for side in shard)
-    needed, indices = pairs_in(source, target, _runs(pairs))
-    counts = _native.expect(model.with_pairs(needed), source, target, agree=agree)
+    cells = _native.Cells(source, target, len(model.forward.null_emission))
+    if probabilities:
+        for number in range(len(blocks)):
+            cells.look_up(_block(probabilities, number))
+    else:
+        cells.make_uniform()
+    counts = cells.expect(model, agree=agree)
+    (pairs,) = spill_columns(folder, ([cells.counts(*words)] for words in blocks))
     directions = counts.forward, counts.reverse
-    pair_counts = [direction.pairs for direction in directions[: 1 if agree else 2]]
-    counted = np.flatnonzero(pair_counts[0] | pair_counts[-1])
-    rows = np.column_stack([column[counted] for column in (indices, *pair_counts)])
-    by_block = Ragged(rows, np.searchsorted(rows[:, 0], pairs[0].offsets))
     return _ShardCounts(
-        spill_ragged(folder, by_block),
-        [
-            Counts(direction.nulls, direction.observed, direction.expected)
-            for direction in directions
-        ],
+        pairs, [Counts(one.nulls, one.observed, one.expected) for one in directions]
     )
 
 
-def _summed(spills: list[DiskRagged], offsets: Array, block: int) -> list[Array]:
-    """Add up all shards' counts for the word pairs of one block."""
-    columns = spills[0].values.row_shape[0] - 1
-    sums = np.zeros((columns, offsets[block + 1] - offsets[block]), np.int64)
-    for spilled in spills:
-        indices, *counts = spilled[block].read().T
-        for total, shard_counts in zip(sums, counts, strict=True):
-            np.add.at(total, indices - offsets[block], shard_counts)
-    return list(sums.astype(np.float32) / _native.COUNT_UNIT)
+def _summed(target_words: int, by_shard: list[DiskArray]) -> WordPairs:
+    """Add up all shards' counts of one block, reading about a block's worth of them at a time."""
+    sums = by_shard[0].between(0, 0).read()
+    lengths = np.array(list(map(len, by_shard)))
+    for start, stop in even_runs(lengths, lengths.sum() // BLOCK_PAIRS + 1):
+        more = read_joined(by_shard[start:stop])
+        sums = _native.sum_counts(np.concatenate([sums, more]) if start else more, target_words)
+    forward, reverse = (
+        counts.astype(np.float32) / _native.COUNT_UNIT for counts in sums["count"].T
+    )
+    return WordPairs(sums["source"].copy(), sums["target"].copy(), forward, reverse)

@@ -78,10 +78,10 @@ class FastAlign(StatisticalAligner):
         source, rounds = job.source, options.iterations
         groups = np.arange(len(source.words))  # No counts are pooled, so each word is a group.
         with estimating(job, source, groups, options.null_probability, rounds) as (em, advance):
-            # Every word pair starts with a count of 1, so these totals count each word's partners.
-            partners = em.totals(lambda block: (block.forward, block.reverse))
-            for _ in range(rounds):
+            for number in range(rounds):
                 counts = em.expect(agree=False)
+                if not number:  # The first round gives a count to all words that occur together.
+                    partners = em.totals(lambda block: [np.ones(len(block.source))] * 2)
                 _maximise_pairs(em, partners)
                 em.set_directions(*map(_maximised, em.directions, counts))
                 advance(1)

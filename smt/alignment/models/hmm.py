@@ -23,6 +23,7 @@ from decoder.files.settings import Settings
 from smt.alignment import _native
 from smt.alignment.models.estimation import Counts, Estimation, estimating
 from smt.alignment.models.parameters import Direction, StatisticalAligner, WordPairs
+from smt.sharding.off_heap import mapped_lookup
 from smt.submodels.jobs import TrainingJob
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -83,8 +84,8 @@ def _by_class(text: Text, classes: Array) -> tuple[Text, Array]:
     """Renumber the words so that the words of each class are consecutive."""
     order = np.argsort(classes, kind="stable")
     words = [text.words[old_id] for old_id in order]
-    ids = text.renumbered({word: new_id for new_id, word in enumerate(words)}, -1)
-    return Text(words, ids), classes[order]
+    new_ids = np.argsort(order).astype(np.int32)
+    return Text(words, mapped_lookup(text.ids, new_ids)), classes[order]
 
 
 def _updated_jumps(jumps: Array, counts: Counts) -> Array:
@@ -124,13 +125,13 @@ def _maximise_pairs(em: Estimation, source: _Side, target: _Side, options: HmmOp
     ]
 
     def emissions(block: WordPairs) -> Iterator[Array]:
-        keys = source.classes[block.source].astype(np.int64) << 32 | target.classes[block.target]
-        class_pair = _native.number_keys(keys)
-        words = block.source, block.target
-        for direction, counts in enumerate(with_cognates(block)):
+        words, by_direction = (block.source, block.target), with_cognates(block)
+        pooled = _native.class_counts(
+            WordPairs(*words, *by_direction), source.classes, target.classes
+        )
+        for direction, (counts, class_counts) in enumerate(zip(by_direction, pooled, strict=True)):
             given, generated = words[direction], words[1 - direction]
             share = sides[1 - direction].share_of_class[generated]
-            class_counts = np.bincount(class_pair, counts).astype(np.float32)[class_pair]
             backoff = class_counts * share * class_weights[direction][given]
             yield (sparse(counts) + backoff) * inverse_totals[direction][given]
 

@@ -1,9 +1,10 @@
 """The parameters that the diagonal model and the HMM share, and prediction with them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,22 +55,17 @@ class Parameters:
     def pairs(self) -> WordPairs:
         return WordPairs(self.source, self.target, self.forward.emission, self.reverse.emission)
 
-    def with_pairs(self, pairs: WordPairs) -> Self:
-        return replace(
-            self,
-            source=pairs.source,
-            target=pairs.target,
-            forward=replace(self.forward, emission=pairs.forward),
-            reverse=replace(self.reverse, emission=pairs.reverse),
-        )
+    @cached_property
+    def _ids(self) -> list[dict[str, int]]:
+        sides = self.source_words, self.target_words
+        return [{word: word_id for word_id, word in enumerate(words)} for words in sides]
 
     def predict(self, source: Text, target: Text, threads: int) -> Predictions:
         sources, targets = (
-            text.renumbered({word: word_id for word_id, word in enumerate(words)}, -1)
-            for text, words in ((source, self.source_words), (target, self.target_words))
+            text.compact().renumbered(ids, -1)
+            for text, ids in zip((source, target), self._ids, strict=True)
         )
-        needed = self.with_pairs(pairs_in(sources, targets, [self.pairs])[0])
-        predicted = _native.predict(needed, sources, targets, threads=threads)
+        predicted = _native.predict(self, sources, targets, threads=threads)
         return Predictions(
             targets.with_values(predicted.forward),
             sources.with_values(predicted.reverse),
@@ -108,24 +104,13 @@ class Parameters:
 class StatisticalAligner:
     """The base of the aligners whose saved model is a `Parameters`. They differ in `train`."""
 
+    def __init__(self) -> None:
+        self._open = lru_cache(1)(Parameters.open)  # A large corpus is aligned in many calls.
+
     def align(
         self, source: Text, target: Text, options: Settings, folder: Path, runtime: Runtime
     ) -> Predictions:
-        return Parameters.open(folder).predict(source, target, runtime.threads)
-
-
-def pairs_in(source: Ragged, target: Ragged, runs: Iterable[WordPairs]) -> tuple[WordPairs, Array]:
-    """Select the word pairs of `runs` whose two words occur together in a sentence pair.
-
-    Returns the selected pairs and their indices, which count through all the runs.
-    """
-    cooccurrences, parts, run_start = _native.Cooccurrences(source, target), [], 0
-    for run in runs:
-        occurring = cooccurrences.among(run.source, run.target)
-        parts.append([occurring + run_start, *(column[occurring] for column in run)])
-        run_start += len(run.source)
-    indices, *columns = map(np.concatenate, zip(*parts, strict=True))
-    return WordPairs(*columns), indices
+        return self._open(folder).predict(source, target, runtime.threads)
 
 
 def _read_version_1(stored: StoredArrays) -> Parameters:

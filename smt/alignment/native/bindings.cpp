@@ -2,9 +2,8 @@
 //
 // Each function takes views of its Python arguments, runs a kernel without the GIL, and returns the
 // kernel's vectors as numpy arrays.
+#include "class_counts.h"
 #include "common/arrays.h"
-#include "common/hashing.h"
-#include "cooccurrences.h"
 #include "corpus_pass.h"
 #include "symmetrise.h"
 
@@ -13,7 +12,7 @@ namespace {
 
 // The results as Python sees them. ../_native.pyi describes their fields.
 struct DirectionCounts {
-  Array<int64_t> pairs, nulls, observed, expected;
+  Array<int64_t> nulls, observed, expected;
 };
 
 struct ExpectedCounts {
@@ -30,56 +29,71 @@ struct PredictedLinks {
   Array<float> probabilities;
 };
 
-// `parameters` is a `Parameters` of smt/alignment/models/parameters.py.
-PairTable pair_table_of(const py::object& parameters, int threads) {
-  const auto source = view<int32_t>(parameters.attr("source"));
-  const auto target = view<int32_t>(parameters.attr("target"));
-  const auto forward = view<float>(parameters.attr("forward").attr("emission"));
-  const auto reverse = view<float>(parameters.attr("reverse").attr("emission"));
-  return without_gil([&] { return PairTable(source, target, forward, reverse, threads); });
+// `pairs` is a `WordPairs` of smt/alignment/models/parameters.py.
+WordPairs word_pairs_of(const py::object& pairs) {
+  return {view<int32_t>(pairs.attr("source")),
+          view<int32_t>(pairs.attr("target")),
+          {view<float>(pairs.attr("forward")), view<float>(pairs.attr("reverse"))}};
 }
 
-AlignmentModel alignment_model_of(const py::object& parameters, const PairTable& pairs) {
-  AlignmentModel model{pairs, {}, {}};
-  for (const Direction direction : {kForward, kReverse}) {
-    const py::object one_way = parameters.attr(direction == kForward ? "forward" : "reverse");
-    model.null_emission[direction] = view<float>(one_way.attr("null_emission"));
-    PositionModel& position = model.position[direction];
-    position.null_probability = parameters.attr("null_probability").cast<float>();
-    position.tension = one_way.attr("tension").cast<float>();
-    position.jumps = view<float>(one_way.attr("jumps"));
-    if (position.jumps.size && position.jumps.size != kJumpCount)
+// `parameters` is a `Parameters` of the same module.
+AlignmentModel alignment_model_of(const py::object& parameters) {
+  auto position_model = [&](const py::object& direction) {
+    const auto jumps = view<float>(direction.attr("jumps"));
+    if (jumps.size && jumps.size != kJumpCount)
       throw py::value_error("the jump table has the wrong size");
-  }
-  return model;
+    return PositionModel{parameters.attr("null_probability").cast<float>(),
+                         direction.attr("tension").cast<float>(), jumps};
+  };
+  const py::object forward = parameters.attr("forward"), reverse = parameters.attr("reverse");
+  return {{view<float>(forward.attr("null_emission")), view<float>(reverse.attr("null_emission"))},
+          {position_model(forward), position_model(reverse)}};
 }
 
-ExpectedCounts expect_counts(const py::object& parameters, const py::object& source,
-                             const py::object& target, bool agree) {
-  PairTable pairs = pair_table_of(parameters, 1);
-  const AlignmentModel model = alignment_model_of(parameters, pairs);
+std::unique_ptr<Cells> make_cells(const py::object& source, const py::object& target,
+                                  size_t target_words) {
   const auto sources = ragged_view(source), targets = ragged_view(target);
-  auto totals = without_gil([&] { return expect(model, sources, targets, agree); });
+  return without_gil([&] { return std::make_unique<Cells>(sources, targets, target_words); });
+}
+
+void look_up(Cells& cells, const py::object& pairs) {
+  const WordPairs word_pairs = word_pairs_of(pairs);
+  without_gil([&] { cells.look_up(word_pairs); });
+}
+
+ExpectedCounts expect_counts(Cells& cells, const py::object& parameters, bool agree) {
+  const AlignmentModel model = alignment_model_of(parameters);
+  auto totals = without_gil([&] { return expect(model, cells, agree); });
   auto counts_of = [&](Direction direction) {
-    return DirectionCounts{to_array(std::move(totals.pair_counts[direction])),
-                           to_array(std::move(totals.null_counts[direction])),
+    return DirectionCounts{to_array(std::move(totals.null_counts[direction])),
                            to_array(std::move(totals.position[direction].observed)),
                            to_array(std::move(totals.position[direction].expected))};
   };
   return {counts_of(kForward), counts_of(kReverse)};
 }
 
+Array<PairCount> pair_counts(const Cells& cells, int32_t begin, int32_t end) {
+  return to_array(without_gil([&] { return cells.counts(begin, end); }));
+}
+
+Array<PairCount> sum_counts(const py::object& counts, size_t target_words) {
+  const auto pairs = view<PairCount>(counts);
+  return to_array(without_gil([&] { return summed(pairs, target_words); }));
+}
+
 PredictedLinks predict_links(const py::object& parameters, const py::object& source,
                              const py::object& target, int threads) {
-  PairTable pairs = pair_table_of(parameters, threads);
-  const AlignmentModel model = alignment_model_of(parameters, pairs);
+  const AlignmentModel model = alignment_model_of(parameters);
+  const WordPairs pairs = word_pairs_of(parameters.attr("pairs"));
   const auto sources = ragged_view(source), targets = ragged_view(target);
-  auto predicted = without_gil([&] { return predict(model, sources, targets, threads); });
-  return {
-      to_array(std::move(predicted.best[kForward])),
-      to_array(std::move(predicted.best[kReverse])),
-      {to_arrays(std::move(predicted.source_links)), to_arrays(std::move(predicted.target_links))},
-      to_array(std::move(predicted.probabilities))};
+  auto predicted = without_gil([&] { return predict(model, pairs, sources, targets, threads); });
+  const py::tuple source_links = to_arrays(std::move(predicted.source_links));
+  const py::tuple target_links =
+      py::make_tuple(to_array(std::move(predicted.target_links)), source_links[1]);
+  return {to_array(std::move(predicted.best[kForward])),
+          to_array(std::move(predicted.best[kReverse])),
+          {source_links, target_links},
+          to_array(std::move(predicted.probabilities))};
 }
 
 LinkRows symmetrise_corpus(const py::object& forward, const py::object& reverse,
@@ -109,30 +123,17 @@ py::tuple partners(const Cooccurrences& cooccurrences, int32_t begin, int32_t en
   return to_arrays(without_gil([&] { return cooccurrences.partners(begin, end); }));
 }
 
-Array<int64_t> among(const Cooccurrences& cooccurrences, const py::object& source,
-                     const py::object& target) {
-  const auto sources = view<int32_t>(source), targets = view<int32_t>(target);
-  return to_array(without_gil([&] { return cooccurrences.among(sources, targets); }));
-}
-
-// Numbers the distinct keys from 0, in the order of their first appearance.
-Array<int64_t> number_keys(const Array<int64_t>& keys) {
-  const auto key = view<int64_t>(keys);
-  std::vector<int64_t> numbers(key.size);
-  without_gil([&] {
-    IndexMap seen(key.size / 2);
-    for (size_t index = 0, count = 0; index < key.size; ++index) {
-      if (index + 16 < key.size) seen.prefetch(key[index + 16]);
-      numbers[index] = seen.insert(key[index], count);
-      count += static_cast<size_t>(numbers[index]) == count;
-    }
-  });
-  return to_array(std::move(numbers));
+py::tuple pool_counts(const py::object& counts, const py::object& source_classes,
+                      const py::object& target_classes) {
+  const WordPairs pairs = word_pairs_of(counts);
+  const auto sources = view<int32_t>(source_classes), targets = view<int32_t>(target_classes);
+  auto pooled = without_gil([&] { return class_counts(pairs, sources, targets); });
+  return py::make_tuple(to_array(std::move(pooled[kForward])),
+                        to_array(std::move(pooled[kReverse])));
 }
 
 void bind_results(py::module_& module) {
   py::class_<DirectionCounts>(module, "DirectionCounts")
-      .def_readonly("pairs", &DirectionCounts::pairs)
       .def_readonly("nulls", &DirectionCounts::nulls)
       .def_readonly("observed", &DirectionCounts::observed)
       .def_readonly("expected", &DirectionCounts::expected);
@@ -153,11 +154,17 @@ void bind_kernels(py::module_& module) {
   py::class_<Cooccurrences>(module, "Cooccurrences")
       .def(py::init(&find_cooccurrences), py::arg("source"), py::arg("target"),
            py::keep_alive<1, 3>())
-      .def("partners", &partners, py::arg("begin"), py::arg("end"))
-      .def("among", &among, py::arg("source"), py::arg("target"));
-  module.def("number_keys", &number_keys, py::arg("keys"));
-  module.def("expect", &expect_counts, py::arg("parameters"), py::arg("source"), py::arg("target"),
-             py::kw_only(), py::arg("agree"));
+      .def("partners", &partners, py::arg("begin"), py::arg("end"));
+  py::class_<Cells>(module, "Cells")
+      .def(py::init(&make_cells), py::arg("source"), py::arg("target"), py::arg("target_words"),
+           py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
+      .def("make_uniform", &Cells::make_uniform, py::call_guard<py::gil_scoped_release>())
+      .def("look_up", &look_up, py::arg("pairs"))
+      .def("expect", &expect_counts, py::arg("parameters"), py::kw_only(), py::arg("agree"))
+      .def("counts", &pair_counts, py::arg("begin"), py::arg("end"));
+  module.def("sum_counts", &sum_counts, py::arg("counts"), py::arg("target_words"));
+  module.def("class_counts", &pool_counts, py::arg("counts"), py::arg("source_classes"),
+             py::arg("target_classes"));
   module.def("predict", &predict_links, py::arg("parameters"), py::arg("source"), py::arg("target"),
              py::kw_only(), py::arg("threads"));
   module.def("symmetrise", &symmetrise_corpus, py::arg("forward"), py::arg("reverse"),
@@ -168,6 +175,7 @@ void bind_kernels(py::module_& module) {
 }  // namespace smt
 
 PYBIND11_MODULE(_native, module) {
+  PYBIND11_NUMPY_DTYPE(smt::PairCount, source, target, count);
   module.attr("LONGEST_SENTENCE") = smt::kLongestSentence;
   module.attr("JUMP_REACH") = smt::kJumpReach;
   module.attr("COUNT_UNIT") = smt::kCountUnit;

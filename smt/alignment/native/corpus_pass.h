@@ -1,57 +1,56 @@
 // Passes over a corpus that run the alignment models of both directions together.
 //
-// `expect` is the E-step of training, and returns expected counts. `predict` applies a trained
+// `expect` is the E-step of training, and gives expected counts. `predict` applies a trained
 // model, and returns links. Both run a `PairInference` on each sentence pair. Every array of two
 // elements is indexed by `Direction`.
 #pragma once
 
 #include <array>
 
-#include "common/prefetch.h"
-#include "posteriors.h"
+#include "cells.h"
+#include "common/parallel.h"
 
 namespace smt {
 
+// All of a model but the probabilities of its word pairs.
 struct AlignmentModel {
-  const PairTable& pairs;
   std::array<View<float>, 2> null_emission;  // By generated word.
   std::array<PositionModel, 2> position;
 };
 
 struct Expectations {
-  std::array<std::vector<int64_t>, 2> pair_counts;
   std::array<std::vector<int64_t>, 2> null_counts;
   std::array<PositionCounts, 2> position;
 };
 
 // The link posteriors of one sentence pair in both directions. Call `run`, and then read
-// `posterior` or call `count`. Words that the model has not seen have the id -1.
+// `trellis` or call `count`. Words that the model has not seen have the id -1.
 class PairInference {
  public:
   std::array<Trellis, 2> trellis;
-  std::array<double, 2> log_likelihood{};
 
+  // Adds to the counts of the position models in `totals`, unless that is null.
   void run(const AlignmentModel& model, View<int32_t> source, View<int32_t> target,
-           std::array<PositionCounts, 2>& counts) {
+           const Cell* cells, Expectations* totals) {
     generated_ = {target, source};
-    const int columns = source.size, rows = target.size;
-    trellis[kForward].resize(rows, columns);
-    trellis[kReverse].resize(columns, rows);
-    pairs_.resize(rows * columns);
-    auto prefetch = [&](int i) {
-      const PairTable::Row row = model.pairs.row(source[i]);
-      for (int32_t word : target) load_early(row.home(word));
-    };
-    prefetch(0);
-    for (int i = 0; i < columns; ++i) {
-      if (i + 1 < columns) prefetch(i + 1);
-      const PairTable::Row row = model.pairs.row(source[i]);
-      for (int j = 0; j < rows; ++j) {
-        const PairTable::Entry& entry = row.find(target[j]);
-        const float floor = kFloors[(source[i] < 0) + (target[j] < 0)];
-        pairs_[j * columns + i] = entry.pair;
-        trellis[kForward].emission[j * columns + i] = floor + entry.probability[kForward];
-        trellis[kReverse].emission[i * rows + j] = floor + entry.probability[kReverse];
+    for (const Direction direction : {kForward, kReverse}) {
+      for (int32_t word : generated_[direction]) {
+        if (word >= 0) load_early(&model.null_emission[direction][word]);
+        if (totals) load_early(&totals->null_counts[direction][word]);
+      }
+    }
+    trellis[kForward].reset(target.size, source.size);
+    trellis[kReverse].reset(source.size, target.size);
+    const size_t stride = kLanes * trellis[kForward].emission.width();
+    for (size_t i = 0; i < source.size; ++i, cells += target.size) {
+      float* forward = trellis[kForward].emission[0] + i + 1;
+      float* reverse = trellis[kReverse].emission[i] + 1;
+      const float* floors = &kFloors[source[i] < 0];
+      for (size_t j = 0; j < target.size; ++j) {
+        load_early(cells + j + kCellsAhead);
+        const float floor = floors[target[j] < 0];
+        forward[j * stride] = floor + cells[j].emission[kForward];
+        reverse[j] = floor + cells[j].emission[kReverse];
       }
     }
     for (const Direction direction : {kForward, kReverse}) {
@@ -60,87 +59,71 @@ class PairInference {
         trellis[direction].null_emission[position] =
             word < 0 ? kUnseenWord : kUnseenPair + model.null_emission[direction][word];
       }
-      log_likelihood[direction] =
-          trellis[direction].infer(model.position[direction], counts[direction]);
+      trellis[direction].infer(model.position[direction],
+                               totals ? &totals->position[direction] : nullptr);
     }
   }
 
-  float posterior(Direction direction, int source, int target) const {
-    const Trellis& grid = trellis[direction];
-    return grid.posterior[direction == kForward ? target * grid.columns + source
-                                                : source * grid.columns + target];
+  // The posteriors of the links of source word i in both directions, by target word.
+  std::array<const float*, 2> posteriors(int i) {
+    const Trellis& forward = trellis[kForward];
+    const size_t stride = kLanes * forward.posterior.width();
+    const float* column = forward.posterior[0] + i + 1;
+    for (int j = 0; j < forward.rows; ++j) buffer_[j] = column[j * stride];
+    return {buffer_, trellis[kReverse].posterior[i] + 1};
   }
 
-  // Adds the sentence pair's expected counts to `totals`. With `agree`, a link's count is the
-  // product of its two posteriors (Liang et al. 2006), and is stored for the forward direction
-  // only.
-  void count(bool agree, Expectations& totals) {
-    const int columns = trellis[kForward].columns, rows = trellis[kForward].rows;
-    additions_.resize(2 * rows * columns + 1);
-    size_t added = 0;
-    auto add_if_counted = [&](uint32_t pair, Direction direction, float count) {
-      additions_[added] = {pair, direction, count};
-      added += (count > kNegligibleCount) & (pair != PairTable::kNoPair);
-    };
-    for (int j = 0; j < rows; ++j) {
-      float unlinked = 1;
-      for (int i = 0; i < columns; ++i) {
-        const float forward = posterior(kForward, i, j), reverse = posterior(kReverse, i, j);
-        add_if_counted(pairs_[j * columns + i], kForward, agree ? forward * reverse : forward);
-        if (agree) {
-          unlinked *= 1 - reverse;
-          trellis[kReverse].null_posterior[i] *= 1 - forward;
-        } else {
-          add_if_counted(pairs_[j * columns + i], kReverse, reverse);
-        }
+  // Puts the links' expected counts in `cells`, and adds those of NULL to `totals`. With `agree`,
+  // a link's count is the product of its two posteriors (Liang et al. 2006).
+  void count(bool agree, Cell* cells, Expectations& totals) {
+    const int targets = trellis[kForward].rows;
+    for (int i = 0; i < trellis[kReverse].rows; ++i, cells += targets) {
+      const auto [forward, reverse] = posteriors(i);
+      for (int j = 0; j < targets; ++j) {
+        cells[j].count[kForward] = unless_negligible(forward[j] * (agree ? reverse[j] : 1));
+        cells[j].count[kReverse] = unless_negligible(reverse[j] * (agree ? forward[j] : 1));
       }
-      trellis[kForward].null_posterior[j] *= unlinked;
     }
-    for (const Addition& addition : View<Addition>{additions_.data(), added})
-      totals.pair_counts[addition.direction][addition.pair] += to_fixed(addition.count);
-    for (const Direction direction : {kForward, kReverse})
-      for (size_t position = 0; position < generated_[direction].size; ++position)
-        totals.null_counts[direction][generated_[direction][position]] +=
-            to_fixed(trellis[direction].null_posterior[position]);
+    for (const Direction direction : {kForward, kReverse}) {
+      // With agreement, a word is unlinked only if no word of the other direction links to it.
+      const Trellis &one = trellis[direction], &other = trellis[1 - direction];
+      float* unlinked = buffer_;
+      std::fill_n(unlinked, kLanes * other.posterior.width(), 1.0f);
+      for (int row = 0; agree && row < other.rows; ++row)
+        for (int k = 0; k < other.posterior.width(); ++k)
+          reinterpret_cast<Lanes*>(unlinked)[k] *= 1 - other.posterior.vectors(row)[k];
+      for (int row = 0; row < one.rows; ++row)
+        totals.null_counts[direction][generated_[direction][row]] +=
+            to_fixed(one.null_posterior[row] * unlinked[row + 1]);
+    }
   }
 
  private:
+  static constexpr int kCellsAhead = 512;
   static constexpr float kUnseenPair = 1e-10f, kUnseenWord = 1e-5f, kNegligibleCount = 1e-4f;
   // The least probability of a word pair, indexed by how many of its two words are unseen. The
   // floor is highest for two, since an unseen word mostly translates another unseen word.
   static constexpr float kFloors[3] = {kUnseenPair, kUnseenWord, 1e-2f};
 
-  struct Addition {
-    uint32_t pair;
-    Direction direction;
-    float count;
-  };
+  static int32_t unless_negligible(float count) {
+    return static_cast<int32_t>((count > kNegligibleCount ? count : 0) * kCountUnit);
+  }
 
   std::array<View<int32_t>, 2> generated_;
-  std::vector<uint32_t> pairs_;
-  std::vector<Addition> additions_;
+  alignas(4 * kLanes) float buffer_[kLanes * vectors_for(kLongestSentence + 1)];
 };
 
-constexpr size_t kShardSentences = 256;
-
-inline bool can_align(View<int32_t> source, View<int32_t> target) {
-  return std::min(source.size, target.size) > 0 &&
-         std::max(source.size, target.size) <= kLongestSentence;
-}
-
-inline Expectations expect(const AlignmentModel& model, RaggedView<> source, RaggedView<> target,
-                           bool agree) {
+// Replaces the emissions in `cells` by expected counts, and returns the other counts.
+SMT_VECTORISED __attribute__((flatten)) static Expectations expect(const AlignmentModel& model,
+                                                                   Cells& cells, bool agree) {
   Expectations sum;
-  sum.pair_counts[kForward].resize(model.pairs.size());
-  sum.pair_counts[kReverse].resize(agree ? 0 : model.pairs.size());
   for (int direction : {kForward, kReverse})
     sum.null_counts[direction].resize(model.null_emission[direction].size);
   PairInference inference;
-  for (size_t pair = 0; pair < source.size(); ++pair) {
-    if (!can_align(source[pair], target[pair])) continue;
-    inference.run(model, source[pair], target[pair], sum.position);
-    inference.count(agree, sum);
-  }
+  cells.for_each_pair([&](size_t pair, Cell* of_pair) {
+    inference.run(model, cells.source[pair], cells.target[pair], of_pair, &sum);
+    inference.count(agree, of_pair, sum);
+  });
   return sum;
 }
 
@@ -149,55 +132,92 @@ struct Predictions {
   std::array<std::vector<int32_t>, 2> best;
   // The links whose posterior, averaged over the two directions, is not negligible, and that
   // average.
-  RaggedVector<> source_links, target_links;
+  RaggedVector<> source_links;
+  std::vector<int32_t> target_links;
   std::vector<float> probabilities;
+
+  void add(PairInference& inference) {
+    constexpr float kNegligible = 0.01f;
+    for (const Direction direction : {kForward, kReverse}) {
+      const Trellis& trellis = inference.trellis[direction];
+      for (int j = 0; j < trellis.rows; ++j) {
+        const float* row = trellis.posterior[j] + 1;
+        const float* top = std::max_element(row, row + trellis.given_words);
+        best[direction].push_back(*top > trellis.null_posterior[j] ? top - row : -1);
+      }
+    }
+    for (int i = 0; i < inference.trellis[kReverse].rows; ++i) {
+      const auto [forward, reverse] = inference.posteriors(i);
+      for (int j = 0; j < inference.trellis[kForward].rows; ++j) {
+        const float mean = (forward[j] + reverse[j]) / 2;
+        if (mean < kNegligible) continue;
+        probabilities.push_back(std::min(mean, 1.0f));
+        source_links.values.push_back(i);
+        target_links.push_back(j);
+      }
+    }
+    source_links.end_row();
+  }
+
+  // Gives no links to the pairs before `pair` that have not been added.
+  void skip_to(size_t pair, const Cells& cells) {
+    while (source_links.size() < pair) {
+      best[kForward].insert(best[kForward].end(), cells.target[source_links.size()].size, -1);
+      best[kReverse].insert(best[kReverse].end(), cells.source[source_links.size()].size, -1);
+      source_links.end_row();
+    }
+  }
+
+  void append(const Predictions& later) {
+    auto extend = [](auto& own, const auto& more) {
+      own.insert(own.end(), more.begin(), more.end());
+    };
+    for (int direction : {kForward, kReverse}) extend(best[direction], later.best[direction]);
+    source_links.append(later.source_links);
+    extend(target_links, later.target_links);
+    extend(probabilities, later.probabilities);
+  }
 };
 
-inline Predictions predict(const AlignmentModel& model, RaggedView<> source, RaggedView<> target,
-                           int threads) {
-  constexpr float kNegligible = 0.01f;
-  Predictions corpus;
-  corpus.best[kForward].assign(target.values.size, -1);
-  corpus.best[kReverse].assign(source.values.size, -1);
-  std::vector<Predictions> shards(source.size() / kShardSentences + 1);
-  parallel_shards(source.size(), kShardSentences, threads, [&](size_t begin, size_t end, int) {
+// The bounds of shards of the corpus that have about `most_cells` cells or fewer, and are many
+// enough for the threads.
+inline std::vector<size_t> shard_bounds(RaggedView<> source, RaggedView<> target, size_t most_cells,
+                                        size_t threads) {
+  std::vector<size_t> cells_before{0}, bounds;
+  for (size_t pair = 0; pair < source.size(); ++pair)
+    cells_before.push_back(cells_before.back() + source[pair].size * target[pair].size);
+  const size_t cells = cells_before.back(), count = threads * (cells / (threads * most_cells) + 1);
+  for (size_t shard = 0; shard < count; ++shard)
+    bounds.push_back(
+        std::lower_bound(cells_before.begin(), cells_before.end(), cells * shard / count) -
+        cells_before.begin());
+  bounds.push_back(source.size());
+  bounds.erase(std::unique(bounds.begin(), bounds.end()), bounds.end());
+  return bounds;
+}
+
+inline Predictions predict(const AlignmentModel& model, const WordPairs& pairs, RaggedView<> source,
+                           RaggedView<> target, int threads) {
+  constexpr size_t kShardCells = 5'000'000;
+  const std::vector<size_t> bounds = shard_bounds(source, target, kShardCells, threads);
+  std::vector<Predictions> shards(bounds.size() - 1);
+  parallel_for(shards.size(), threads, [&](size_t shard, int) {
+    const size_t first = bounds[shard], count = bounds[shard + 1] - first;
+    auto rows_of = [&](RaggedView<> text) {
+      return RaggedView<>{text.values, {text.offsets.data + first, count + 1}};
+    };
+    Cells cells(rows_of(source), rows_of(target), model.null_emission[kForward].size);
+    cells.look_up(pairs);
     PairInference inference;
-    std::array<PositionCounts, 2> unused;
-    Predictions& shard = shards[begin / kShardSentences];
-    for (size_t pair = begin; pair < end; ++pair) {
-      if (can_align(source[pair], target[pair])) {
-        inference.run(model, source[pair], target[pair], unused);
-        for (const Direction direction : {kForward, kReverse}) {
-          const Trellis& trellis = inference.trellis[direction];
-          int32_t* best =
-              &corpus.best[direction][(direction == kForward ? target : source).offsets[pair]];
-          for (int j = 0; j < trellis.rows; ++j) {
-            const float* row = &trellis.posterior[j * trellis.columns];
-            const float* top = std::max_element(row, row + trellis.columns);
-            if (*top > trellis.null_posterior[j]) best[j] = top - row;
-          }
-        }
-        for (size_t i = 0; i < source[pair].size; ++i) {
-          for (size_t j = 0; j < target[pair].size; ++j) {
-            const float mean =
-                (inference.posterior(kForward, i, j) + inference.posterior(kReverse, i, j)) / 2;
-            if (mean < kNegligible) continue;
-            shard.probabilities.push_back(std::min(mean, 1.0f));
-            shard.source_links.values.push_back(i);
-            shard.target_links.values.push_back(j);
-          }
-        }
-      }
-      shard.source_links.end_row();
-      shard.target_links.end_row();
-    }
+    cells.for_each_pair([&](size_t pair, const Cell* of_pair) {
+      inference.run(model, cells.source[pair], cells.target[pair], of_pair, nullptr);
+      shards[shard].skip_to(pair, cells);
+      shards[shard].add(inference);
+    });
+    shards[shard].skip_to(count, cells);
   });
-  for (const Predictions& shard : shards) {
-    corpus.source_links.append(shard.source_links);
-    corpus.target_links.append(shard.target_links);
-    corpus.probabilities.insert(corpus.probabilities.end(), shard.probabilities.begin(),
-                                shard.probabilities.end());
-  }
+  Predictions corpus;
+  for (const Predictions& shard : shards) corpus.append(shard);
   return corpus;
 }
 

@@ -1,154 +1,212 @@
 #include "posteriors.h"
 
+#include <cmath>
+
+#include "common/parallel.h"
+
 namespace smt {
 namespace {
 
-using Lanes = float __attribute__((vector_size(4 * kLanes)));
-
-// Adds weights[p] * kernel[k + stride * p] to out[k], for all p and for k below `count` rounded up
-// to whole vectors. Most weights are too small to change any result, and are skipped.
+// Dyer et al. (2013): p(i | j) is proportional to exp(-tension * |i / I - j / J|).
 SMT_VECTORISED
-void correlate(const float* weights, int weight_count, const float* kernel, int stride, float* out,
-               int count) {
-  float total = 0;
-  for (int p = 0; p < weight_count; ++p) total += weights[p];
-  int active[kLongestSentence + 2], active_count = 0;
-  for (int p = 0; p < weight_count; ++p) {
-    active[active_count] = p;
-    active_count += weights[p] > 1e-6f * total;
+void diagonal(Trellis& trellis, const PositionModel& model, PositionCounts* counts) {
+  const int rows = trellis.rows, words = trellis.given_words, width = trellis.emission.width();
+  // The prior is a product of a factor of i and a factor of j, on each side of the diagonal.
+  enum { kPlace, kRising, kFalling };
+  Matrix& factors = trellis.work.by_position;
+  factors.reset(3, words + 1);
+  const double column_growth = std::exp(1.0 * model.tension / words);
+  double power = 1;
+  for (int i = 1; i <= words; ++i) {
+    factors[kPlace][i] = static_cast<float>(i) / words;
+    factors[kRising][i] = power *= column_growth;
+    factors[kFalling][i] = 1 / factors[kRising][i];
   }
-  for (int k = 0; k < count; k += kLanes) {
-    Lanes sum, shifted;
-    std::memcpy(&sum, out + k, sizeof sum);
-    for (int index = 0; index < active_count; ++index) {
-      std::memcpy(&shifted, kernel + k + stride * active[index], sizeof shifted);
-      sum += weights[active[index]] * shifted;
+  const Lanes *places = factors.vectors(kPlace), *rising = factors.vectors(kRising),
+              *falling = factors.vectors(kFalling);
+  const double row_growth = std::exp(1.0 * model.tension / rows);
+  Lanes observed{}, expected{};
+  power = 1;
+  for (int j = 0; j < rows; ++j) {
+    const float place = (j + 1.0f) / rows, up = power *= row_growth, down = 1 / up;
+    const Lanes* emission = trellis.emission.vectors(j);
+    Lanes* link = trellis.posterior.vectors(j);
+    Lanes priors{}, links{}, prior_distances{}, link_distances{}, prior, distance;
+    for (int k = 0; k < width; ++k) {
+      const Lanes offset = places[k] - place;
+      choose(prior, offset, rising[k] * down, falling[k] * up);
+      choose(distance, offset, -offset, offset);
+      priors += prior;
+      prior_distances += prior * distance;
+      links += link[k] = prior * emission[k];
+      // The fast_align program counts j from 0 here. That keeps the tension lower than maximum
+      // likelihood would, which gives better links.
+      const Lanes earlier_offset = offset + 1.0f / rows;
+      choose(distance, earlier_offset, -earlier_offset, earlier_offset);
+      link_distances += link[k] * distance;
     }
-    std::memcpy(out + k, &sum, sizeof sum);
+    const float inverse_norm = 1 / sum_of(priors);
+    const float linked = (1 - model.null_probability) * inverse_norm;
+    const float null = model.null_probability * trellis.null_emission[j];
+    const float inverse_total = 1 / (linked * sum_of(links) + null), scale = linked * inverse_total;
+    for (int k = 0; k < width; ++k) link[k] *= scale;
+    trellis.null_posterior[j] = null * inverse_total;
+    observed += link_distances * scale;
+    expected += prior_distances * inverse_norm;
+  }
+  if (!counts) return;
+  counts->observed[0] += to_fixed(sum_of(observed));
+  counts->expected[0] += to_fixed(sum_of(expected));
+}
+
+// Sets out[i] to the sum over p of weights[p] times the matrix's weight of the jump from p to i.
+SMT_INLINE void multiply(const float* __restrict weights, const JumpMatrix& matrix, int width,
+                         Lanes* __restrict out) {
+  for (int k = 0; k < width; ++k) {
+    Lanes sums[4] = {};  // Separate sums do not wait for each other.
+    for (int a = 0; a < width; ++a) {
+      const Lanes* block = matrix.block(k - a);
+#pragma GCC unroll 16
+      for (int s = 0; s < kLanes; ++s) sums[s % 4] += weights[kLanes * a + s] * block[s];
+    }
+    out[k] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+}
+
+// The rows of `work.by_position` in the HMM.
+enum { kInverseNorms, kBeta, kSpread, kFlow, kPositionRows };
+
+// Vogel et al. (1996), with Och and Ney's NULL states, which remember the last linked position.
+// Leaves the scaled forward probabilities of the links in `posterior`.
+SMT_VECTORISED
+void forward_pass(Trellis& trellis, const PositionModel& model) {
+  const int rows = trellis.rows, positions = trellis.given_words + 1;
+  const int width = trellis.emission.width();
+  auto& work = trellis.work;
+  work.by_position.reset(kPositionRows, positions);
+  // Each position normalises over the jumps that end at a word of the sentence.
+  std::fill_n(work.by_position[kBeta] + 1, trellis.given_words, 1.0f);
+  multiply(work.by_position[kBeta], model.back, width, work.by_position.vectors(kSpread));
+  for (int p = 0; p < positions; ++p)
+    work.by_position[kInverseNorms][p] =
+        (1 - model.null_probability) / work.by_position[kSpread][p];
+  const Lanes* inverse_norms = work.by_position.vectors(kInverseNorms);
+
+  // Row j of `mass` holds the forward probability of each position before word j is generated.
+  work.mass.resize(rows + 1, positions);
+  work.leaving.resize(rows, positions);
+  work.scales.resize(rows);
+  std::fill_n(work.mass[0], kLanes * width, 0.0f);
+  work.mass[0][0] = 1;
+  for (int j = 0; j < rows; ++j) {
+    const Lanes *before = work.mass.vectors(j), *emission = trellis.emission.vectors(j);
+    Lanes *after = work.mass.vectors(j + 1), *leaving = work.leaving.vectors(j);
+    Lanes *link = trellis.posterior.vectors(j), links{};
+    for (int k = 0; k < width; ++k) leaving[k] = before[k] * inverse_norms[k];
+    multiply(work.leaving[j], model.ahead, width, link);
+    for (int k = 0; k < width; ++k) links += link[k] *= emission[k];
+    const float null = model.null_probability * trellis.null_emission[j];
+    const float scale = work.scales[j] = 1 / (null + sum_of(links));
+    for (int k = 0; k < width; ++k) after[k] = (link[k] *= scale) + before[k] * (null * scale);
+  }
+}
+
+SMT_VECTORISED
+void backward_pass(Trellis& trellis, const PositionModel& model) {
+  const int rows = trellis.rows, positions = trellis.given_words + 1;
+  const int width = trellis.emission.width();
+  auto& work = trellis.work;
+  // The pass starts with the jump from the last linked position to the end of the sentence.
+  const float* jump = model.jumps.data + kJumpReach;
+  float ending = 0;
+  for (int p = 0; p < positions; ++p) ending += work.mass[rows][p] * jump[positions - p];
+  for (int p = 0; p < positions; ++p) work.by_position[kBeta][p] = jump[positions - p] / ending;
+  const Lanes* inverse_norms = work.by_position.vectors(kInverseNorms);
+  Lanes *beta = work.by_position.vectors(kBeta), *spread = work.by_position.vectors(kSpread),
+        *flow = work.by_position.vectors(kFlow);
+  work.arriving.resize(rows, positions);
+  for (int j = rows - 1; j >= 0; --j) {
+    const Lanes *before = work.mass.vectors(j), *emission = trellis.emission.vectors(j),
+                *leaving = work.leaving.vectors(j);
+    Lanes *link = trellis.posterior.vectors(j), *arriving = work.arriving.vectors(j), stayed{};
+    const float scale = work.scales[j];
+    const float null = model.null_probability * trellis.null_emission[j] * scale;
+    for (int k = 0; k < width; ++k) {
+      link[k] *= beta[k];
+      arriving[k] = emission[k] * scale * beta[k];
+      stayed += before[k] * beta[k];
+    }
+    multiply(work.arriving[j], model.back, width, spread);
+    for (int k = 0; k < width; ++k) {
+      flow[k] += leaving[k] * spread[k];
+      beta[k] = inverse_norms[k] * spread[k] + null * beta[k];
+    }
+    trellis.null_posterior[j] = sum_of(stayed) * null;
+  }
+}
+
+// The posterior count of the jump d is its weight times the sum of leaving[j][p] arriving[j][p + d]
+// over all j and p.
+SMT_VECTORISED
+void count_jumps(Trellis& trellis, const PositionModel& model, PositionCounts& counts) {
+  const int words = trellis.given_words, width = trellis.emission.width();
+  auto& work = trellis.work;
+  work.by_jump.reset(1, 2 * kLanes * width);
+  Lanes* by_distance = work.by_jump.vectors() + width;
+  Lanes spaced[2 * kLanes + 1] = {};  // Zeros between the rows of a block let a load shift a row.
+  for (int distance = 1 - width; distance < width; ++distance) {
+    Lanes block[kLanes] = {};
+    for (int a = std::max(0, -distance); a < std::min(width, width - distance); ++a) {
+      for (int j = 0; j < trellis.rows; ++j) {
+        const float* leaving = work.leaving[j] + kLanes * a;
+        const Lanes arriving = work.arriving.vectors(j)[a + distance];
+#pragma GCC unroll 16
+        for (int s = 0; s < kLanes; ++s) block[s] += leaving[s] * arriving;
+      }
+    }
+#pragma GCC unroll 16
+    for (int s = 0; s < kLanes; ++s) spaced[2 * s + 1] = block[s];
+    Lanes later{}, earlier{};
+    for (int s = 0; s < kLanes; ++s) {
+      const float* diagonal = reinterpret_cast<const float*>(&spaced[2 * s + 1]) + s;
+      later += *reinterpret_cast<const UnalignedLanes*>(diagonal);
+      earlier += *reinterpret_cast<const UnalignedLanes*>(diagonal - kLanes);
+    }
+    by_distance[distance] += later;
+    by_distance[distance - 1] += earlier;
+  }
+
+  // Jump d can be made from the positions p with 1 <= p + d <= words. `open` is a running sum over
+  // that window of positions, from which the model's expected count of the jump follows.
+  const float *jump = model.jumps.data + kJumpReach, *observed = work.by_jump[0] + kLanes * width;
+  const float *flow = work.by_position[kFlow], *inverse_norms = work.by_position[kInverseNorms];
+  const float per_link = 1 / (1 - model.null_probability);
+  float open = 0;
+  for (int d = 1 - words; d <= words; ++d) {
+    if (d <= 1) open += flow[1 - d] * inverse_norms[1 - d];
+    if (d >= 1) open -= flow[words + 1 - d] * inverse_norms[words + 1 - d];
+    counts.observed[kJumpReach + d] += to_fixed(jump[d] * observed[d]);
+    counts.expected[kJumpReach + d] += to_fixed(jump[d] * std::max(open, 0.0f) * per_link);
   }
 }
 
 }  // namespace
 
-// Dyer et al. (2013): p(i | j) is proportional to exp(-tension * |i / I - j / J|).
-double Trellis::diagonal(const PositionModel& model, PositionCounts& counts) {
-  auto &rising = leaving_, &falling = arriving_;
-  rising.resize(columns);
-  falling.resize(columns);
-  const float column_step = 1.0f / columns;
-  for (int i = 0; i < columns; ++i) {
-    rising[i] = std::exp(model.tension * (i + 1) * column_step);
-    falling[i] = 1 / rising[i];
-  }
-  double log_likelihood = 0;
-  float observed = 0, expected = 0;
-  for (int j = 0; j < rows; ++j) {
-    const float place = (j + 1.0f) / rows, up = std::exp(model.tension * place), down = 1 / up;
-    const float earlier_place = static_cast<float>(j) / rows;
-    const float* emitted = &emission[j * columns];
-    float* link = &posterior[j * columns];
-    float prior_sum = 0, prior_distance = 0, link_sum = 0, link_distance = 0;
-    for (int i = 0; i < columns; ++i) {
-      const float prior = std::min(rising[i] * down, falling[i] * up);
-      link[i] = prior * emitted[i];
-      prior_sum += prior;
-      prior_distance += prior * std::abs((i + 1) * column_step - place);
-      link_sum += link[i];
-      // The fast_align program counts j from 0 here. That keeps the tension lower than maximum
-      // likelihood would, which gives better links.
-      link_distance += link[i] * std::abs((i + 1) * column_step - earlier_place);
-    }
-    const float linked = (1 - model.null_probability) / prior_sum;
-    const float null = model.null_probability * null_emission[j];
-    const float total = linked * link_sum + null, scale = linked / total;
-    for (int i = 0; i < columns; ++i) link[i] *= scale;
-    null_posterior[j] = null / total;
-    observed += link_distance * scale;
-    expected += prior_distance / prior_sum;
-    log_likelihood += std::log(total);
-  }
-  counts.observed[0] += to_fixed(observed);
-  counts.expected[0] += to_fixed(expected);
-  return log_likelihood;
+JumpMatrix::JumpMatrix(View<float> jumps, int sign) {
+  if (!jumps.size) return;
+  blocks_.resize(2 * kFarthest + 1, kLanes * kLanes);
+  for (int distance = -kFarthest; distance <= kFarthest; ++distance)
+    for (int s = 0; s < kLanes; ++s)
+      for (int l = 0; l < kLanes; ++l)
+        blocks_[kFarthest + distance][kLanes * s + l] =
+            jumps[kJumpReach + sign * (kLanes * distance + l - s)];
 }
 
-// Vogel et al. (1996), with Och and Ney's NULL states, which remember the last linked position.
-// Position 0 is the start of the sentence, and column i is position i + 1.
-double Trellis::forward_backward(const PositionModel& model, PositionCounts& counts) {
-  const int positions = columns + 1;
-  const float* jump = model.jumps.data + kJumpReach;
-  const float p_null = model.null_probability;
-  inverse_norms_.resize(positions);
-  for (int p = 0; p < positions; ++p) {
-    float norm = 0;
-    for (int i = 1; i < positions; ++i) norm += jump[i - p];
-    inverse_norms_[p] = (1 - p_null) / norm;
-  }
-  // Row j of mass_ holds the forward probability of each position before word j is generated.
-  mass_.assign((rows + 1) * positions, 0);
-  mass_[0] = 1;
-  scales_.resize(rows);
-  leaving_.resize(positions);
-  double log_likelihood = 0;
-  for (int j = 0; j < rows; ++j) {
-    const float* before = &mass_[j * positions];
-    float *after = &mass_[(j + 1) * positions], *link = &posterior[j * columns];
-    for (int p = 0; p < positions; ++p) leaving_[p] = before[p] * inverse_norms_[p];
-    spread_.assign(columns + kLanes, 0);
-    correlate(leaving_.data(), positions, jump + 1, -1, spread_.data(), columns);
-    const float null = p_null * null_emission[j];
-    float total = null;
-    for (int i = 0; i < columns; ++i) total += link[i] = spread_[i] * emission[j * columns + i];
-    const float scale = scales_[j] = 1 / total;
-    after[0] = before[0] * null * scale;
-    for (int i = 0; i < columns; ++i)
-      after[i + 1] = (link[i] *= scale) + before[i + 1] * null * scale;
-    log_likelihood += std::log(total);
-  }
-
-  // The backward pass starts with the jump from the last linked position to the end of the
-  // sentence.
-  beta_.resize(positions);
-  float ending = 0;
-  for (int p = 0; p < positions; ++p) ending += mass_[rows * positions + p] * jump[positions - p];
-  for (int p = 0; p < positions; ++p) beta_[p] = jump[positions - p] / ending;
-  mirrored_.resize(2 * columns + kLanes + 1);
-  for (size_t index = 0; index < mirrored_.size(); ++index)
-    mirrored_[index] = jump[columns - static_cast<int>(index)];
-  arriving_.assign(3 * columns + kLanes + 1, 0);
-  float* arriving = &arriving_[columns];
-  observed_.assign(2 * columns + kLanes, 0);  // Entry k is the jump k + 1 - columns.
-  flow_.assign(positions, 0);
-  for (int j = rows - 1; j >= 0; --j) {
-    const float* before = &mass_[j * positions];
-    const float null = p_null * null_emission[j] * scales_[j];
-    for (int i = 0; i < columns; ++i) {
-      posterior[j * columns + i] *= beta_[i + 1];
-      arriving[i] = emission[j * columns + i] * scales_[j] * beta_[i + 1];
-    }
-    spread_.assign(positions + kLanes, 0);
-    correlate(arriving, columns, &mirrored_[columns - 1], -1, spread_.data(), positions);
-    float stayed = 0;
-    for (int p = 0; p < positions; ++p) {
-      leaving_[p] = before[p] * inverse_norms_[p];
-      flow_[p] += leaving_[p] * spread_[p];
-      stayed += before[p] * beta_[p];
-      beta_[p] = inverse_norms_[p] * spread_[p] + null * beta_[p];
-    }
-    null_posterior[j] = stayed * null;
-    correlate(leaving_.data(), positions, arriving - columns, 1, observed_.data(), 2 * columns);
-  }
-
-  // Jump d can be made from the positions p with 1 <= p + d <= columns. `open` is a running sum
-  // over that window of positions, from which the model's expected count of the jump follows.
-  float open = 0;
-  for (int d = 1 - columns; d <= columns; ++d) {
-    if (d <= 1) open += flow_[1 - d] * inverse_norms_[1 - d];
-    if (d >= 1) open -= flow_[positions - d] * inverse_norms_[positions - d];
-    counts.observed[kJumpReach + d] += to_fixed(jump[d] * observed_[d + columns - 1]);
-    counts.expected[kJumpReach + d] += to_fixed(jump[d] * std::max(open, 0.0f) / (1 - p_null));
-  }
-  return log_likelihood + std::log(ending);
+void Trellis::infer(const PositionModel& model, PositionCounts* counts) {
+  if (!model.jumps.size) return diagonal(*this, model, counts);
+  forward_pass(*this, model);
+  backward_pass(*this, model);
+  if (counts) count_jumps(*this, model, *counts);
 }
 
 }  // namespace smt

@@ -1,27 +1,43 @@
 // The link posteriors of one sentence pair in one direction, under the diagonal model or the HMM.
 //
-// Resize a `Trellis`, fill in `emission` and `null_emission`, call `infer`, and read `posterior`
-// and `null_posterior`. A trellis keeps its buffers, so reuse it from one sentence pair to the
-// next.
+// Reset a `Trellis`, fill in `emission` and `null_emission`, call `infer`, and read `posterior` and
+// `null_posterior`. A trellis keeps its buffers, so reuse it from one sentence pair to the next.
 #pragma once
 
-#include <cmath>
-#include <cstring>
-
-#include "pair_table.h"
+#include "common/views.h"
+#include "lanes.h"
 
 namespace smt {
 
 constexpr int kLongestSentence = 400;
-constexpr int kLanes = 16;
 // Jump tables run from -kJumpReach to kJumpReach, which leaves room for whole vectors.
 constexpr int kJumpReach = kLongestSentence + 2 * kLanes;
 constexpr int kJumpCount = 2 * kJumpReach + 1;
+
+// Counts are fixed-point, so that their sums do not depend on where shards are cut.
+constexpr float kCountUnit = 1 << 24;
+inline int64_t to_fixed(float count) { return static_cast<int64_t>(count * kCountUnit); }
+
+// The matrix of jump weights between positions, in blocks of 16 by 16. A weight depends only on the
+// distance, so a block depends only on how far it is from the diagonal, and all sentences share it.
+class JumpMatrix {
+ public:
+  // With a `sign` of -1, the matrix is transposed.
+  JumpMatrix(View<float> jumps, int sign);
+
+  // Lane l of vector s weighs the jump from position 16 a + s to position 16 (a + distance) + l.
+  const Lanes* block(int distance) const { return blocks_.vectors(kFarthest + distance); }
+
+ private:
+  static constexpr int kFarthest = vectors_for(kLongestSentence + 1) - 1;
+  Matrix blocks_;
+};
 
 struct PositionModel {
   float null_probability;
   float tension;      // How strongly the diagonal model favours the diagonal.
   View<float> jumps;  // The HMM's unnormalised jump weights. If empty, the diagonal model applies.
+  JumpMatrix ahead{jumps, 1}, back{jumps, -1};
 };
 
 // The statistics that update a position model, as the posteriors observe them and as the model
@@ -32,34 +48,30 @@ struct PositionCounts {
   std::vector<int64_t> expected = std::vector<int64_t>(kJumpCount);
 };
 
-// The matrices have a row for each generated word, and a column for each word that may have
-// generated it.
-class Trellis {
- public:
-  int rows = 0, columns = 0;
-  std::vector<float> emission, null_emission, posterior, null_posterior;
+// The matrices have a row for each generated word, and a column for each position. Position 0 is
+// the start of the sentence, which generates nothing, and the given word i has position i + 1.
+struct Trellis {
+  int rows = 0, given_words = 0;
+  Matrix emission, posterior;
+  std::vector<float> null_emission, null_posterior;
 
-  void resize(int generated, int given) {
+  void reset(int generated, int given) {
     rows = generated;
-    columns = given;
-    emission.resize(rows * columns);
-    posterior.resize(rows * columns);
+    given_words = given;
+    emission.reset(rows, given + 1);
+    posterior.resize(rows, given + 1);
     null_emission.resize(rows);
     null_posterior.resize(rows);
   }
 
-  // Computes the posteriors, adds to `counts`, and returns the log likelihood of the generated
-  // words.
-  double infer(const PositionModel& model, PositionCounts& counts) {
-    return model.jumps.size ? forward_backward(model, counts) : diagonal(model, counts);
-  }
+  // Computes the posteriors, and adds to `counts` unless it is null.
+  void infer(const PositionModel& model, PositionCounts* counts);
 
- private:
-  double diagonal(const PositionModel& model, PositionCounts& counts);
-  double forward_backward(const PositionModel& model, PositionCounts& counts);
-
-  std::vector<float> mass_, scales_, inverse_norms_, leaving_, arriving_, beta_, spread_, flow_;
-  std::vector<float> mirrored_, observed_;
+  // The working memory of `infer`.
+  struct {
+    Matrix mass, leaving, arriving, by_position, by_jump;
+    std::vector<float> scales;
+  } work;
 };
 
 }  // namespace smt

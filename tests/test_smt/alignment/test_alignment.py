@@ -12,22 +12,32 @@ from decoder import Ragged, Text, UserError
 from decoder.files.lines import read_lines
 from smt.alignment import _native
 from smt.alignment.models.fast_align import exp_digamma
-from smt.alignment.models.parameters import Direction, Parameters, WordPairs, pairs_in
+from smt.alignment.models.parameters import Direction, Parameters
 from smt.alignment.symmetrise import symmetrise
 
 Counts = namedtuple("Counts", "pairs nulls observed expected")
 
 
 def expectations(model, source, target, agree):
-    counts = _native.expect(model, source.ids, target.ids, agree=agree)
+    """The counts of word pairs are in the order of the model's pairs."""
+    cells = _native.Cells(source.ids, target.ids, len(target.words))
+    cells.look_up(model.pairs)
+    counts, records = cells.expect(model, agree=agree), cells.counts(0, len(source.words))
+    pairs = np.zeros((len(source.words), len(target.words), 2))
+    pairs[records["source"], records["target"]] = records["count"]
     return [
-        Counts._make(getattr(direction, field) / _native.COUNT_UNIT for field in Counts._fields)
-        for direction in (counts.forward, counts.reverse)
+        Counts._make(
+            values / _native.COUNT_UNIT
+            for values in (by_pair, direction.nulls, direction.observed, direction.expected)
+        )
+        for by_pair, direction in zip(
+            pairs[model.source, model.target].T, (counts.forward, counts.reverse), strict=True
+        )
     ]
 
 
 @pytest.mark.parametrize("hmm", [False, True])
-@pytest.mark.parametrize("lengths", [(1, 1), (1, 3), (4, 3), (4, 4), (17, 1)])
+@pytest.mark.parametrize("lengths", [(1, 1), (1, 3), (4, 3), (4, 4), (17, 1), (35, 2)])
 def test_expectations_equal_a_sum_over_all_alignments(hmm, lengths):
     rng, reach = np.random.default_rng(lengths), _native.JUMP_REACH
     source, target = (
@@ -45,7 +55,7 @@ def test_expectations_equal_a_sum_over_all_alignments(hmm, lengths):
     model = Parameters(source.words, target.words, *pairs, *directions, 0.2)
     counts = expectations(model, source, target, agree=False)
     ends = [(model.target, model.source), (model.source, model.target)]
-    # Seventeen source words fill more than one SIMD vector, but have too many alignments to
+    # The long sources fill more than one SIMD vector, but have too many alignments to
     # enumerate in the reverse direction.
     checked = 2 if lengths[0] < 9 else 1
     for direction, counted, cells in list(zip(directions, counts, ends, strict=True))[:checked]:
@@ -69,19 +79,76 @@ def test_expectations_equal_a_sum_over_all_alignments(hmm, lengths):
             assert counted.expected.sum() == pytest.approx(counted.observed.sum(), abs=1e-3)
     agreed = expectations(model, source, target, agree=True)
     assert agreed[0].pairs == pytest.approx(counts[0].pairs * counts[1].pairs, abs=1e-4)
+    unlinked = (1 - counts[1].pairs.reshape(lengths)).prod(axis=0)
+    assert agreed[0].nulls == pytest.approx(counts[0].nulls * unlinked, abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_a_text_needs_the_pairs_that_share_one_of_its_sentences(seed):
-    rng = random.Random(seed)
-    sides = [[rng.choices(range(-1, 9), k=rng.randint(0, 3)) for _ in range(6)] for _ in "fe"]
-    cooccurring = {pair for f, e in zip(*sides, strict=True) for pair in product(f, e)}
-    known = [pair for pair in product(range(11), repeat=2) if rng.random() < 0.7]
-    columns = np.array(list(zip(*known, strict=True)) * 2, np.int32)
-    runs = [WordPairs(*run) for run in np.split(columns, [seed * 7], axis=1)]
-    needed, indices = pairs_in(*map(Ragged.of, sides), runs)
-    assert [known[index] for index in indices] == [pair for pair in known if pair in cooccurring]
-    assert np.array_equal(needed, columns[:, indices])
+def random_corpus(rng, words):
+    """A text with repeated words, empty sides and a long pair, and a model of some word pairs."""
+    lengths = [*rng.integers(0, 6, (12, 2)), (70, 70)]
+    source, target = (
+        Text(list(map(str, range(words))), Ragged.of(rng.integers(0, words, size) for size in side))
+        for side in zip(*lengths, strict=True)
+    )
+    pairs = np.argwhere(rng.random((words, words)) < 0.7).T.astype(np.int32, order="C")
+    directions = (
+        Direction(*(rng.uniform(0.05, 1, size).astype("f4") for size in (len(pairs[0]), words)))
+        for _ in range(2)
+    )
+    return source, target, Parameters(source.words, target.words, *pairs, *directions, 0.2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_corpus_has_the_summed_counts_of_its_sentence_pairs(seed):
+    source, target, model = random_corpus(np.random.default_rng(seed), words=9)
+
+    def records(first, stop):
+        cells = _native.Cells(source.ids.between(first, stop), target.ids.between(first, stop), 9)
+        cells.look_up(model.pairs)
+        cells.expect(model, agree=False)
+        return np.concatenate([cells.counts(0, 4), cells.counts(4, 9)])
+
+    by_pair = np.concatenate([records(pair, pair + 1) for pair in range(len(source))])
+    whole, expected = records(0, len(source)), np.zeros((2, 9, 9, 2), np.int64)
+    for sums, counts in zip(expected, (by_pair, whole), strict=True):
+        np.add.at(sums, (counts["source"], counts["target"]), counts["count"])
+    assert np.array_equal(*expected)
+    assert np.array_equal(_native.sum_counts(by_pair, 9), whole)
+    listed = set(zip(model.source.tolist(), model.target.tolist(), strict=True))
+    assert set(whole[["source", "target"]].tolist()) == listed
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_token_is_looked_up_as_if_it_were_a_word_of_its_own(seed):
+    source, target, model = random_corpus(np.random.default_rng(seed), words=9)
+    place = {pair: index for index, pair in enumerate(zip(*model.pairs[:2], strict=True))}
+    f, e = source.ids.values, target.ids.values
+    cells = [(i, j) for i, j in product(range(len(f)), range(len(e))) if (f[i], e[j]) in place]
+    rows = [place[f[i], e[j]] for i, j in cells]
+    tokens = [
+        Text(list(map(str, range(len(ids.values)))), ids.with_values(np.arange(len(ids.values))))
+        for ids in (source.ids, target.ids)
+    ]
+    by_token = Parameters(
+        *(text.words for text in tokens),
+        *np.array(cells, np.int32).T.copy(),
+        Direction(model.forward.emission[rows], model.forward.null_emission[e]),
+        Direction(model.reverse.emission[rows], model.reverse.null_emission[f]),
+        0.2,
+    )
+    found, expected = model.predict(source, target, 3), by_token.predict(*tokens, 1)
+    assert found.candidates.lines() == expected.candidates.lines()
+    assert np.array_equal(found.probabilities, expected.probabilities)
+    assert found.forward.tolist() == expected.forward.tolist()
+
+
+def test_counts_are_pooled_over_pairs_of_classes():
+    rng = np.random.default_rng(1)
+    pairs = random_corpus(rng, words=9)[2].pairs
+    classes = np.sort(rng.integers(0, 4, 9, np.int32)), rng.integers(0, 4, 9, np.int32)
+    keys = 4 * classes[0][pairs.source] + classes[1][pairs.target]
+    for pooled, counts in zip(_native.class_counts(pairs, *classes), pairs[2:], strict=True):
+        assert pooled == pytest.approx(np.bincount(keys, counts)[keys])
 
 
 def test_exp_digamma_matches_known_values():

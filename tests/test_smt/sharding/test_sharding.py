@@ -92,7 +92,8 @@ def cluster(tmp_path_factory):
 @pytest.mark.parametrize(
     ("method", "smoothing"), [("hmm", "good-turing"), ("fast_align", "kneser-ney")]
 )
-def test_no_step_depends_on_its_shards(tmp_path, tiny_shards, monkeypatch, method, smoothing):
+def test_no_step_depends_on_its_shards(tmp_path, monkeypatch, method, smoothing):
+    monkeypatch.setattr(workers, "SMALLEST_SHARD", 60_000)
     rng, corpus = random.Random(1), [tmp_path / "f", tmp_path / "e"]
     zipf = [1 / rank for rank in range(1, 901)]
     sentences = [rng.choices(range(900), zipf, k=rng.randint(2, 12)) for _ in range(400)]
