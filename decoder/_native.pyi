@@ -2,18 +2,46 @@ from collections.abc import Sequence
 
 from decoder.base.packed import Packed
 from decoder.base.ragged import Array
+from decoder.features.stored_scores import StoredScores
 from decoder.model.ngram import NgramModel
 from decoder.model.phrase_table import PhraseTable
+from decoder.model.tables.part import TablePart
 from decoder.search.hints import Hints
 from decoder.search.searchers.prefix import Prefix, PrefixSettings
 from decoder.search.terms import Term
 
+class SourceArrays:
+    words: tuple[Array, Array]
+    first_entries: Array
+    entry_counts: Array
+
+class EntryArrays:
+    targets: tuple[Array, Array]
+    scores: Array
+    reordering: Array
+    counts: Array
+    link_pattern: Array
+
+class TableEncoder:
+    def __init__(
+        self, *, source_words: int, target_words: int, score_count: int, reordering_count: int
+    ) -> None: ...
+    def add(self, part: TablePart) -> tuple[Array, Array]: ...
+    def take_uses(self, palette: int) -> Array: ...
+    def take_rows(self, palette: int) -> Array: ...
+    def take_link_patterns(self) -> tuple[Array, Array]: ...
+
 class CompiledNgrams:
     words: list[str]
+    order: int
     states: Array
     unigrams: Array
     transitions: Array
-    states_up_to_order: Array
+
+class LaidOutNgrams:
+    unigrams: Array
+    runs: dict[str, Array]
+    has_dead_ends: bool
 
 class ArpaCompiler:
     @property
@@ -69,7 +97,7 @@ class Engine:
         *,
         table: PhraseTable,
         lms: tuple[NgramModel, ...],
-        stored_scores: tuple[Array, ...],
+        stored_scores: tuple[StoredScores, ...],
         weights: list[float],
         settings: SearchSettings,
         reserved: Sequence[int],
@@ -102,6 +130,13 @@ class Batch:
 
 def pack_rows(fields: Array, widths: Sequence[int]) -> Array: ...
 def unpack_field(packed: Packed, field: int, rows: Array) -> Array: ...
+def read_sources(table: PhraseTable, phrases: Array) -> SourceArrays: ...
+def read_entries(table: PhraseTable, entries: Array, targets_only: bool) -> EntryArrays: ...
+def phrases_of_entries(table: PhraseTable, entries: Array) -> Array: ...
+def look_up_phrase(table: PhraseTable, words: list[str]) -> tuple[int, int]: ...
+def verify_table(table: PhraseTable) -> None: ...
+def encode_symbols(symbols: Array, codes: list[Array]) -> tuple[Array, Array]: ...
+def lay_out_ngrams(model: NgramModel) -> LaidOutNgrams: ...
 def score_words(model: NgramModel, words: list[str]) -> Array: ...
 def distinct_steps(parents: Array, steps: Array) -> DistinctSteps: ...
 def hash_rows(keys: Array) -> Array: ...

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from smt.lm.training import train_lm
     from smt.moses.exporting import export_moses
     from smt.moses.importing import import_moses
+    from smt.phrase_tables.converting import convert
     from smt.phrase_tables.looking_up import phrases
     from smt.phrase_tables.pruning import prune
     from smt.pipeline.running import run
@@ -63,6 +64,7 @@ _MODULES = {
     "smt.translating.results": ["Result"],
     "smt.moses.exporting": ["export_moses"],
     "smt.moses.importing": ["import_moses"],
+    "smt.phrase_tables.converting": ["convert"],
     "smt.phrase_tables.looking_up": ["phrases"],
     "smt.phrase_tables.pruning": ["prune"],
     "smt.pipeline.running": ["run"],
@@ -105,6 +107,7 @@ __all__ = [
     "align",
     "calibrate",
     "check",
+    "convert",
     "draw",
     "evaluate",
     "examples",

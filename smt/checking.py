@@ -11,7 +11,6 @@ from decoder.base.runtime import Runtime
 from decoder.features.loading import load_feature
 from decoder.features.stored_scores import open_scores
 from decoder.files import manifest
-from decoder.files.array_damage import check_scores
 from decoder.files.fingerprint import fingerprint
 from decoder.files.lines import StrPath
 from decoder.files.locks import unchanged
@@ -23,7 +22,6 @@ from decoder.model.ngram import NgramModel
 from decoder.model.ownership import PREVIOUS_FILE
 from decoder.model.parts import check_part, remedy_for
 from decoder.model.phrase_table import PhraseTable
-from decoder.model.verifying import verify_ngrams, verify_table
 from smt.alignment import word_aligner
 from smt.corpus import preparing
 from smt.submodels import adding
@@ -134,12 +132,12 @@ def _check_each(checks: Iterable[Callable[[], None]]) -> None:
 
 def _check_structure(model: Model) -> None:
     table = PhraseTable.open(model.table_folder)
-    verify_table(table)
+    table.verify()
     for name, entry in model.config.features.items():
         if entry.type == NGRAM_TYPE:
-            verify_ngrams(NgramModel.open(model.folder_of(name)))
+            NgramModel.open(model.folder_of(name)).verify()
         if entry.scores:
-            check_scores(open_scores(model, name, table))
+            open_scores(model, name, table).verify()
         if entry.is_stored:
             load_feature(model, name, _RUNTIME)
     Journal(model.folder).verify()

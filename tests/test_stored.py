@@ -35,6 +35,15 @@ def test_a_model_translates_as_it_did(stored):
     check_translations(stored, stored / "model")
 
 
+def test_an_exactly_converted_model_translates_as_it_did(stored, tmp_path):
+    smt.convert(stored / "model", tmp_path / "converted", storage="exact")
+    smt.check(tmp_path / "converted")
+    check_translations(stored, tmp_path / "converted")
+    check_translations(stored, stored / "model")
+    headers = (tmp_path / "converted").glob("*/format.json")
+    assert [json.loads(path.read_bytes())["version"] for path in headers] == [2, 2]
+
+
 def test_a_neural_combiner_gives_the_total_that_it_gave(stored):
     line, text, total = expected(stored, "combiner")
     shutil.copytree(stored / "combined", stored / "model", dirs_exist_ok=True)
@@ -61,10 +70,12 @@ def test_networks_give_the_scores_that_they_gave(stored):
         assert list(found.features[name]) == pytest.approx(values, abs=1e-3), name
 
 
-def test_stored_scores_are_read_as_they_were(stored):
+@pytest.mark.parametrize("folder", ["model", "converted"])
+def test_stored_scores_are_read_as_they_were(stored, folder):
     line, wanted = expected(stored, "networks")
     shutil.copytree(stored / "with-scores", stored / "model", dirs_exist_ok=True)
-    ((found,),) = smt.Translator(stored / "model").nbest([line], 1)
+    smt.convert(stored / "model", stored / "converted")
+    ((found,),) = smt.Translator(stored / folder).nbest([line], 1)
     assert found.text == wanted["text"]
     name = "bilingual_embedding"
     assert found.features[name] == pytest.approx(wanted["features"][name], abs=1e-3)

@@ -30,7 +30,7 @@ class StandardFeatures:
         widths = [self.table.score_count, self.table.reordering_count]
         widths += [1] * (len(names) - len(widths))
         names += self.stored
-        widths += (scores.shape[1] for scores in self.stored.values())
+        widths += (scores.width for scores in self.stored.values())
         self.takes_hints = model.name_of(MEMORY_TYPE) is not None
         if self.takes_hints:
             names.append(model.name_of(MEMORY_TYPE))

@@ -1,39 +1,95 @@
 """A pair feature's scores for every entry of one phrase table."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from decoder import _native
 from decoder.base.errors import UserError
+from decoder.base.packed import Packed, width_for
 from decoder.base.ragged import Array
+from decoder.base.vocabulary import Text
 from decoder.features.checked_calls import checked_scores
 from decoder.features.protocols import PairFeature
-from decoder.files.stored_arrays import ArrayFormat, StoredArrays
+from decoder.files.array_damage import blocks_of, check_fit, check_scores
+from decoder.files.stored_arrays import (
+    ArrayFormat,
+    PackedWriter,
+    StoredArrays,
+    append_arrays,
+    array_file,
+)
 from decoder.model.folder import Model
-from decoder.model.phrase_table import PhraseTable
-from decoder.model.verifying import verify_table
+from decoder.model.phrase_table import PhraseTable, Rows
 
-_ENTRIES_AT_ONCE = 100_000
-
-
-def score_table(feature: PairFeature, table: PhraseTable, advance: Callable[[int], None]) -> Array:
-    verify_table(table)
-    sources, targets = table.source_text(), table.target_text()
-    scores = np.empty((len(table), feature.score_count), np.float32)
-    for first in range(0, len(table), _ENTRIES_AT_ONCE):
-        entries = np.arange(first, min(first + _ENTRIES_AT_ONCE, len(table)))
-        pairs = sources.take(table.source_of(entries)).compact(), targets.take(entries).compact()
-        scores[entries] = checked_scores(feature, feature.score_pairs(*pairs), len(entries))
-        advance(len(entries))
-    return scores
+_MOST_CODED_ROWS = 256
 
 
-def save_scores(folder: Path, scores: Array, table: PhraseTable) -> None:
-    _FORMAT.save(folder, {"scores": scores}, table=table.hash())
+@dataclass(frozen=True, eq=False)
+class StoredScores:
+    """A feature that gives only a few distinct rows of scores has a code for each entry."""
+
+    rows: Array
+    codes: Packed | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows if self.codes is None else self.codes)
+
+    def __getitem__(self, entries: Rows) -> Array:
+        return self.rows[entries if self.codes is None else self.codes[entries]]
+
+    @property
+    def width(self) -> int:
+        return int(self.rows.shape[1])
+
+    def verify(self) -> None:
+        check_scores(self.rows)
 
 
-def open_scores(model: Model, name: str, table: PhraseTable) -> Array:
+def score_table(feature: PairFeature, table: PhraseTable, threads: int = 1) -> Iterator[Array]:
+    """The scores of one stretch of entries after another. Several threads need a pure feature."""
+    words = table.source_vocabulary.words(), table.target_vocabulary.words()
+
+    def score(phrases: slice) -> Array:
+        sources, targets = (text.compact() for text in map(Text, words, table.pairs(phrases)))
+        return checked_scores(feature, feature.score_pairs(sources, targets), len(sources))
+
+    if threads == 1:
+        yield from map(score, table.stretches())
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(score, table.stretches())
+
+
+def save_scores(folder: Path, parts: Iterable[Array], table: PhraseTable) -> None:
+    folder.mkdir(exist_ok=True)
+    distinct: dict[int, Array] = {}  # Rows by their hashes, until there are too many.
+    for scores in parts:
+        append_arrays(folder, scores=scores)
+        if len(distinct) <= _MOST_CODED_ROWS:
+            keys = _keys_of(scores)
+            for key in np.unique(keys)[: _MOST_CODED_ROWS + 1].tolist():
+                if key not in distinct:
+                    distinct[key] = scores[np.argmax(keys == key)]
+    if len(distinct) > _MOST_CODED_ROWS:
+        return _FORMAT.save(folder, {}, table=table.hash())
+    keys, width = np.array(sorted(distinct), np.uint64), width_for(len(distinct) - 1)
+    codes, written = PackedWriter(folder, "codes", [width]), array_file(folder, "scores")
+    for entries in blocks_of(len(table)):
+        codes.append(np.searchsorted(keys, _keys_of(np.load(written, mmap_mode="r")[entries])))
+    # Repeating rows up to a power of two makes every code valid.
+    rows = np.array([distinct[key] for key in np.resize(keys, 1 << width).tolist()])
+    return _FORMAT.save(folder, {"scores": rows, "codes": codes}, table=table.hash())
+
+
+def _keys_of(scores: Array) -> Array:
+    return _native.hash_rows(scores.view(np.int32).astype(np.int64))
+
+
+def open_scores(model: Model, name: str, table: PhraseTable) -> StoredScores:
     scores, table_hash = _FORMAT.open(model.folder / str(model.config.features[name].scores))
     if len(scores) != len(table) or table_hash != table.hash():
         raise UserError(
@@ -43,9 +99,13 @@ def open_scores(model: Model, name: str, table: PhraseTable) -> Array:
     return scores
 
 
-def _read_version_1(stored: StoredArrays) -> tuple[Array, str]:
-    """The scores, and the hash of the phrase table that they belong to."""
-    return stored.array("scores", np.float32, (None, None)), stored.details["table"]
+def _read(stored: StoredArrays) -> tuple[StoredScores, str]:
+    """The scores, and the hash of their phrase table. Version 1 never has codes."""
+    rows = stored.array("scores", np.float32, (None, None))
+    codes = stored.packed("codes") if "codes" in stored.details else None
+    if codes is not None:
+        check_fit(len(rows) == 1 << codes.widths[0], rows, codes.bytes)
+    return StoredScores(rows, codes), stored.details["table"]
 
 
-_FORMAT = ArrayFormat("stored scores", {1: _read_version_1})
+_FORMAT = ArrayFormat("stored scores", {1: _read, 2: _read})

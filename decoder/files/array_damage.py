@@ -14,6 +14,7 @@ import numpy as np
 
 from decoder.base.limits import LARGEST_SCORE
 from decoder.base.ragged import Array
+from decoder.base.vocabulary import Vocabulary
 from decoder.files.manifest import RESTORE, DamageError
 
 _ROWS_AT_ONCE = 1 << 20
@@ -66,6 +67,13 @@ def check_ascending(values: Array) -> None:
         block = values[rows.start : rows.stop + 1]
         if np.any(block[1:] < block[:-1]):
             raise damage_in(values)
+
+
+def verify_vocabulary(vocabulary: Vocabulary) -> None:
+    # Python orders strings as their UTF-8 bytes are ordered.
+    words = vocabulary.words()
+    if words != sorted(words):
+        raise damage_in(vocabulary.spellings.values)
 
 
 def blocks_of(rows: int) -> Iterator[slice]:

@@ -1,35 +1,34 @@
-"""N-gram language models, compiled once from ARPA into the automaton that search uses."""
+"""N-gram language models, stored as the automaton that search uses."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Self
-
-import numpy as np
 
 from decoder import _native
 from decoder.base.errors import UserError
 from decoder.base.ragged import Array
 from decoder.base.vocabulary import Vocabulary
 from decoder.files.arpa_text import read_arpa_blocks
-from decoder.files.array_damage import check_fit, damage_in
+from decoder.files.array_damage import verify_vocabulary
 from decoder.files.lines import StrPath
-from decoder.files.stored_arrays import ArrayFormat, StoredArrays
+from decoder.files.stored_arrays import ArrayFormat, PackedWriter, StoredArrays, append_arrays
+from decoder.model.ngrams.compact import GROUP_SLOTS, LEVELS, CompactNgrams, Outline, StateRuns
+from decoder.model.ngrams.hashed import HashedNgrams
+from decoder.model.storage import Storage, is_exact
 
 # How a model spells these when they are ordinary words of a text.
 ESCAPED_MARKERS = {"<s>": "&lt;s&gt;", "</s>": "&lt;/s&gt;", "<unk>": "&lt;unk&gt;"}
-_SAMPLED_TRANSITIONS = 32
+
+Layout = CompactNgrams | HashedNgrams
 
 
 @dataclass(frozen=True, eq=False)
 class NgramModel:
-    """The rows of the three tables are the records of `native/lm/ngram_model.h`."""
-
     vocabulary: Vocabulary
-    states: Array
-    unigrams: Array
-    transitions: Array
-    states_up_to_order: Array
+    layout: Layout
 
     @classmethod
     def from_arpa(cls, path: StrPath, encoding: str = "utf-8") -> Self:
@@ -44,54 +43,85 @@ class NgramModel:
             compiled = compiler.finish()
         except ValueError as error:
             raise UserError(f"{name}, line {compiler.line}: {error}") from None
-        return cls(
-            Vocabulary.of(compiled.words),
-            compiled.states,
-            compiled.unigrams,
-            compiled.transitions,
-            compiled.states_up_to_order,
+        vocabulary = Vocabulary.of(compiled.words)
+        # Nothing is looked up in these records, so they need not be hashed.
+        listed = HashedNgrams(
+            compiled.order, compiled.states, compiled.unigrams, compiled.transitions
         )
+        return cls(vocabulary, cls(vocabulary, listed).compact_layout())
 
     @property
     def order(self) -> int:
-        return len(self.states_up_to_order) - 1
+        return self.layout.order
 
     def score(self, words: Sequence[str]) -> Array:
         """The log10 probability of each word of a sentence, and then of its end."""
         return _native.score_words(self, list(words))
 
-    def save(self, folder: Path) -> None:
-        _FORMAT.save(folder, vars(self))
+    def verify(self) -> None:
+        """Read every value, to see that it is possible."""
+        verify_vocabulary(self.vocabulary)
+        self.layout.verify()
+
+    def compact_layout(self) -> CompactNgrams:
+        """A model of version 1 must have been verified. It is laid out anew in memory."""
+        if isinstance(self.layout, CompactNgrams):
+            return self.layout
+        laid_out = _native.lay_out_ngrams(self)
+        runs = StateRuns(**laid_out.runs)
+        outline = Outline(
+            self.order, laid_out.unigrams, len(runs.next_states), laid_out.has_dead_ends
+        )
+        return CompactNgrams.exact(outline, runs)
+
+    def save(self, folder: Path, storage: Storage = "exact") -> None:
+        """A model whose scores lie beyond the levels of quantisation stays exact."""
+        layout = self.compact_layout()
+        exact = is_exact(storage, layout.outline.slot_count) or not all(
+            runs.fits_the_levels for runs in layout.runs()
+        )
+        write_ngrams(folder, self.vocabulary, layout.outline, layout.runs(), exact=exact)
 
     @staticmethod
     def open(folder: Path) -> "NgramModel":
         return _FORMAT.open(folder)
 
 
-def _read_version_1(stored: StoredArrays) -> NgramModel:
-    vocabulary = stored.vocabulary("vocabulary")
-    states, unigrams, transitions = (
-        stored.array(name, np.uint32, (None, 4), scattered=True)
-        for name in ("states", "unigrams", "transitions")
+def write_ngrams(
+    folder: Path,
+    vocabulary: Vocabulary,
+    outline: Outline,
+    parts: Iterable[StateRuns],
+    *,
+    exact: bool,
+) -> None:
+    """Write a model part by part. The parts hold all the states but the empty context."""
+    folder.mkdir(exist_ok=True)
+    states, first_slot = PackedWriter(folder, "states", outline.state_widths(exact=exact)), 0
+    first, last = map(StateRuns.of_a_blank_state, (0, GROUP_SLOTS))
+    for runs in chain([first], parts, [last]):
+        states.append(runs.state_rows(first_slot, exact=exact))
+        probabilities = runs.stored_probabilities(exact=exact)
+        append_arrays(folder, next_states=runs.next_states, probabilities=probabilities)
+        first_slot += len(runs.next_states)
+    _FORMAT.save(
+        folder,
+        {
+            "vocabulary": vocabulary,
+            "unigrams": outline.unigrams,
+            "states": states,
+            "levels": LEVELS,
+        },
+        order=outline.order,
+        has_dead_ends=outline.has_dead_ends,
     )
-    states_up_to_order = stored.array("states_up_to_order", np.int64, (None,))
-    for array in (states, transitions, states_up_to_order):
-        if not len(array):
-            raise damage_in(array)
-    check_fit(len(unigrams) == len(vocabulary), unigrams, vocabulary.spellings.offsets)
-    check_fit(states_up_to_order[-1] == len(states), states_up_to_order, states)
-    _check_sampled_transitions(states, transitions)
-    return NgramModel(vocabulary, states, unigrams, transitions, states_up_to_order)
 
 
-def _check_sampled_transitions(states: Array, transitions: Array) -> None:
-    """No size ties the hash table to the states, but each state has a filter of its words."""
-    state, word = transitions[:_SAMPLED_TRANSITIONS, :2].T
-    state, word = state[state > 0], word[state > 0]
-    check_fit(np.all(state < len(states)), transitions, states)
-    # This is `successor_bit` of `native/lm/ngram_model.h`.
-    bits = word * np.uint32(0x9E3779B1) >> 26
-    check_fit(np.all(states.view(np.uint64)[state, 0] >> bits & 1), transitions, states)
+def _read(layout: type[Layout], stored: StoredArrays) -> NgramModel:
+    vocabulary = stored.vocabulary("vocabulary")
+    return NgramModel(vocabulary, layout.read(stored, vocabulary))
 
 
-_FORMAT = ArrayFormat("n-gram model", {1: _read_version_1})
+_FORMAT = ArrayFormat(
+    "n-gram model", {1: partial(_read, HashedNgrams), 2: partial(_read, CompactNgrams)}
+)

@@ -4,26 +4,31 @@ A "phrase" is the number of a source phrase, in lexicographic order. An "entry" 
 phrase pair; the entries of one phrase are consecutive.
 """
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
 
 import numpy as np
 
+from decoder import _native
 from decoder.base.errors import UserError
 from decoder.base.ragged import Array, Ragged, offsets_of
 from decoder.base.vocabulary import Text, Vocabulary
-from decoder.files.array_damage import check_fit, damage_in
+from decoder.files.array_damage import check_fit, damage_in, verify_vocabulary
 from decoder.files.fingerprint import fingerprint
 from decoder.files.stored_arrays import ArrayFormat, StoredArrays
 from decoder.model.reordering import ReorderingModel
+from decoder.model.tables.arrays import ArrayTable
+from decoder.model.tables.coded import CodedTable
+from decoder.model.tables.part import EntryCounts, EntryLinks, TablePart
 
 LOWEST_SCORE = -100.0
 _HASHED_ENTRIES = 128
+_PHRASES_AT_ONCE, _ENTRIES_AT_ONCE = 50_000, 200_000
 
-Entries = Array | slice
+Rows = Array | slice
+Layout = CodedTable | ArrayTable
 _ALL = slice(None)
 
 
@@ -35,132 +40,111 @@ def to_floored_log(probabilities: Array) -> Array:
     return probabilities
 
 
-class EntryCounts(NamedTuple):
-    """By entry, how often its phrases were extracted. A count is 0 where it is not known."""
-
-    target: Array
-    source: Array
-    pair: Array
-
-
 @dataclass(frozen=True, eq=False)
 class PhraseTable:
     """Use the two vocabularies, `reordering_model` and the methods.
 
-    The other fields are the arrays of format version 1. Only this module, `table_writer.py` and
-    `native/tables/` read them, so that the format can change.
+    Only `native/tables/` reads the other fields, so that the format can change.
     """
 
     source_vocabulary: Vocabulary
     target_vocabulary: Vocabulary
-    sources: Ragged  # By phrase: its word ids.
-    first_source: Array  # By source word: the first phrase that starts with it or a later word.
-    first_entry: Array  # By phrase: its first entry. The last value is the number of entries.
-    targets: Ragged  # By entry: the word ids of its target phrase.
-    link_pattern: Array  # By entry: its row of `link_patterns`.
-    scores: Array  # By entry: a row of phrase scores.
-    reordering: Array  # By entry: a row of reordering scores.
-    counts: Array  # By entry: a row in the order of `EntryCounts`.
-    link_patterns: Ragged  # A row has the source and target position of each link, in turn.
     reordering_model: ReorderingModel | None
+    first_source: Array  # By source word: the first phrase that starts with it or a later word.
+    link_patterns: Ragged  # As in `EntryLinks`.
+    layout: Layout
 
     def __len__(self) -> int:
-        return len(self.targets)
+        return self.layout.entry_count
 
     @property
     def source_count(self) -> int:
-        return len(self.sources)
+        return self.layout.source_count
 
     @property
     def score_count(self) -> int:
-        return int(self.scores.shape[1])
+        return self.layout.score_count
 
     @property
     def reordering_count(self) -> int:
-        return int(self.reordering.shape[1])
+        return self.layout.reordering_count
 
     def source_text(self) -> Text:
         """A row for each phrase."""
-        return Text(self.source_vocabulary.words(), self.sources)
+        return Text(self.source_vocabulary.words(), Ragged(*self._sources(_ALL).words))
 
-    def target_text(self) -> Text:
+    def target_text(self, entries: Rows = _ALL) -> Text:
         """A row for each entry."""
-        return Text(self.target_vocabulary.words(), self.targets)
+        return Text(self.target_vocabulary.words(), self._targets(entries))
 
     def source_of(self, entries: Array) -> Array:
         """The phrase of each entry."""
-        return np.searchsorted(self.first_entry, entries, side="right") - 1
-
-    def entries_of(self, phrase: int) -> range:
-        return range(*self.first_entry[phrase : phrase + 2])
+        phrases = _native.phrases_of_entries(self, _numbers(entries, len(self)))
+        if np.any(phrases == self.source_count):
+            raise damage_in(self.first_source)
+        return phrases
 
     def look_up(self, words: Sequence[str]) -> range:
         """The entries that translate these source words, if there are any."""
-        ids = {word: number for number, word in enumerate(self.source_vocabulary.words())}
-        wanted, sources = [ids.get(word, -1) for word in words], self.sources
-        phrase = bisect_left(range(len(sources)), wanted, key=lambda row: sources[row].tolist())
-        if phrase == len(sources) or sources[phrase].tolist() != wanted:
-            return range(0)
-        return self.entries_of(phrase)
+        return range(*_native.look_up_phrase(self, list(words)))
 
     def grouped_by_source(self, values: Array) -> Ragged:
         """Cut an array with a value for each entry into a row for each phrase."""
-        return Ragged(values, self.first_entry)
+        return Ragged(values, offsets_of(self._sources(_ALL).entry_counts))
 
     def source_lengths(self) -> Array:
         """By entry, the number of source words."""
-        return np.repeat(self.sources.lengths, np.diff(self.first_entry))
+        sources = self._sources(_ALL)
+        return np.repeat(Ragged(*sources.words).lengths, sources.entry_counts)
 
-    def target_lengths(self) -> Array:
-        """By entry, the number of target words."""
-        return self.targets.lengths
-
-    def phrase_scores(self, entries: Entries = _ALL) -> Array:
+    def phrase_scores(self, entries: Rows = _ALL) -> Array:
         """A row of `score_count` natural logarithms for each entry."""
-        return self.scores[entries]
+        return self._column(entries, lambda read: read.scores, self.score_count)
 
-    def reordering_scores(self, entries: Entries = _ALL) -> Array:
+    def reordering_scores(self, entries: Rows = _ALL) -> Array:
         """A row of `reordering_count` natural logarithms for each entry."""
-        return self.reordering[entries]
+        return self._column(entries, lambda read: read.reordering, self.reordering_count)
 
-    def entry_counts(self, entries: Entries = _ALL) -> EntryCounts:
-        return EntryCounts(*self.counts[entries].T)
+    def entry_counts(self, entries: Rows = _ALL) -> EntryCounts:
+        return EntryCounts(*self._column(entries, lambda read: read.counts, 3).T)
 
     def source_frequencies(self) -> Array:
         """By phrase, how often it was extracted."""
-        return self.entry_counts(self.first_entry[:-1]).source
+        return self.entry_counts(self._sources(_ALL).first_entries).source
 
     def links(self, entry: int) -> list[tuple[int, int]]:
         """The source and target position of each word link inside the phrase pair."""
-        positions = self.link_patterns[self.link_pattern[entry]].tolist()
+        (pattern,) = _native.read_entries(self, np.array([entry]), False).link_pattern
+        positions = self.link_patterns[pattern].tolist()
         return list(zip(positions[::2], positions[1::2], strict=True))
 
-    def take(self, entries: Array) -> Self:
-        """A table of only these entries, which must be in ascending order."""
-        phrases, entries_per_source = np.unique(self.source_of(entries), return_counts=True)
-        sources = self.sources.take(phrases)
-        return replace(
-            self,
-            sources=sources,
-            first_source=first_sources(sources, len(self.source_vocabulary)),
-            first_entry=offsets_of(entries_per_source),
-            targets=self.targets.take(entries),
-            link_pattern=self.link_pattern[entries],
-            scores=self.scores[entries],
-            reordering=self.reordering[entries],
-            counts=self.counts[entries],
-        )
+    def stretches(self) -> list[slice]:
+        """Ranges of phrases that cover the table, each small enough to read at once."""
+        firsts = range(0, self.source_count, _PHRASES_AT_ONCE)
+        return [slice(first, first + _PHRASES_AT_ONCE) for first in firsts]
 
-    def with_phrase_scores(self, scores: Array) -> Self:
-        return replace(self, scores=scores)
+    def pairs(self, phrases: slice) -> tuple[Ragged, Ragged]:
+        """The source and the target of each entry of these phrases, as word ids."""
+        sources = self._sources(phrases)
+        of_entry = np.repeat(np.arange(*phrases.indices(self.source_count)), sources.entry_counts)
+        return Ragged(*self._sources(of_entry).words), self._targets(_entries_of(sources))
 
-    def respelt(self, spell: Callable[[str], str]) -> Self:
-        """A table to export, with other spellings. Its words may be out of order for a search."""
-        return replace(
-            self,
-            source_vocabulary=Vocabulary.of(map(spell, self.source_vocabulary.words())),
-            target_vocabulary=Vocabulary.of(map(spell, self.target_vocabulary.words())),
-        )
+    def parts(self) -> Iterator[tuple[slice, TablePart]]:
+        """The whole table, with the range of entries that each part holds."""
+        for sources in map(self._sources, self.stretches()):
+            entries = _entries_of(sources)
+            read = _native.read_entries(self, _numbers(entries, len(self)), False)
+            count = len(read.link_pattern)
+            part = TablePart(
+                sources=Ragged(*sources.words),
+                entries_per_source=sources.entry_counts,
+                targets=Ragged(*read.targets),
+                scores=read.scores.reshape(count, self.score_count),
+                reordering=read.reordering.reshape(count, self.reordering_count),
+                counts=EntryCounts(*read.counts.reshape(count, 3).T.copy()),
+                links=EntryLinks(self.link_patterns, read.link_pattern),
+            )
+            yield entries, part
 
     def hash(self) -> str:
         """A hash of the size and of evenly spaced entries, so that a large table takes no longer.
@@ -168,68 +152,68 @@ class PhraseTable:
         Stored scores record this hash, so a change to it is a change to their format.
         """
         entries = np.arange(_HASHED_ENTRIES if len(self) else 0) * len(self) // _HASHED_ENTRIES
-        phrases = self.source_of(entries)
-        if np.any((phrases < 0) | (phrases >= self.source_count)):
-            raise damage_in(self.first_entry)
-        sources, targets = (
-            _checked_rows(self.sources, phrases),
-            _checked_rows(self.targets, entries),
+        sources = Ragged(*self._sources(self.source_of(entries)).words)
+        targets = self._targets(entries)
+        return fingerprint(
+            len(self), sources.tolist(), targets.tolist(), self.phrase_scores(entries)
         )
-        return fingerprint(len(self), sources.tolist(), targets.tolist(), self.scores[entries])
 
-    def save(self, folder: Path) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        model = arrays.pop("reordering_model")
-        _FORMAT.save(folder, arrays, reordering=model and str(model))
+    def verify(self) -> None:
+        """Read every value, to see that it is possible."""
+        verify_vocabulary(self.source_vocabulary)
+        verify_vocabulary(self.target_vocabulary)
+        _native.verify_table(self)
 
     @staticmethod
     def open(folder: Path) -> "PhraseTable":
-        return _FORMAT.open(folder)
+        return FORMAT.open(folder)
+
+    def _sources(self, phrases: Rows) -> _native.SourceArrays:
+        return _native.read_sources(self, _numbers(phrases, self.source_count))
+
+    def _targets(self, entries: Rows) -> Ragged:
+        return Ragged(*_native.read_entries(self, _numbers(entries, len(self)), True).targets)
+
+    def _column(
+        self, entries: Rows, pick: Callable[[_native.EntryArrays], Array], width: int
+    ) -> Array:
+        numbers = _numbers(entries, len(self))
+        column = np.empty((len(numbers), width), np.float32)
+        for first in range(0, len(numbers), _ENTRIES_AT_ONCE):
+            block = slice(first, first + _ENTRIES_AT_ONCE)
+            column[block].ravel()[:] = pick(_native.read_entries(self, numbers[block], False))
+        return column
 
 
-def first_sources(sources: Ragged, word_count: int) -> Array:
-    """The array `first_source` for these sorted phrases."""
-    return np.searchsorted(sources.values[sources.offsets[:-1]], np.arange(word_count + 1))
+def _numbers(rows: Rows, count: int) -> Array:
+    if isinstance(rows, slice):
+        return np.arange(*rows.indices(count))
+    return np.ascontiguousarray(rows, np.int64)
 
 
-def _checked_rows(phrases: Ragged, rows: Array) -> Ragged:
-    starts, stops = phrases.offsets[rows], phrases.offsets[rows + 1]
-    if np.any((starts < 0) | (starts > stops) | (stops > len(phrases.values))):
-        raise damage_in(phrases.offsets)
-    return phrases.take(rows)
+def _entries_of(sources: _native.SourceArrays) -> slice:
+    first = int(sources.first_entries[0])
+    return slice(first, first + int(sources.entry_counts.sum()))
 
 
-def _read_version_1(stored: StoredArrays) -> PhraseTable:
+def _read(layout_class: type[Layout], stored: StoredArrays) -> PhraseTable:
     name = stored.details["reordering"]
     try:
         model = ReorderingModel.parse(str(name)) if name else None
     except UserError:
         raise stored.wrong_header("reordering model") from None
-    sources, targets = stored.ragged("sources", np.int32), stored.ragged("targets", np.int32)
-    table = PhraseTable(
-        stored.vocabulary("source_vocabulary"),
-        stored.vocabulary("target_vocabulary"),
-        sources,
-        stored.offsets("first_source", sources.offsets[1:]),
-        stored.offsets("first_entry", targets.offsets[1:]),
-        targets,
-        stored.array("link_pattern", np.int32, (None,)),
-        stored.array("scores", np.float32, (None, None)),
-        stored.array("reordering", np.float32, (None, None)),
-        stored.array("counts", np.float32, (None, len(EntryCounts._fields))),
-        stored.ragged("link_patterns", np.uint8),
-        model,
-    )
-    if table.reordering_count != (model.score_count if model else 0):
+    layout = layout_class.read(stored)
+    sources, targets = map(stored.vocabulary, ("source_vocabulary", "target_vocabulary"))
+    first_source = stored.array("first_source", np.int64, (None,))
+    if layout.reordering_count != (model.score_count if model else 0):
         raise stored.wrong_header("reordering model that fits reordering.npy")
-    for index, offsets in (
-        (table.first_source, table.source_vocabulary.spellings.offsets),
-        (table.first_entry, sources.offsets),
-    ):
-        check_fit(len(index) == len(offsets), index, offsets)
-    for by_entry in (table.link_pattern, table.scores, table.reordering, table.counts):
-        check_fit(len(by_entry) == len(table), by_entry, targets.offsets)
-    return table
+    check_fit(len(first_source) == len(sources) + 1, first_source, sources.spellings.offsets)
+    check_fit(first_source[-1] == layout.source_count, first_source, layout.source_index)
+    if isinstance(layout, CodedTable):
+        for palette, vocabulary in ((layout.source_words, sources), (layout.target_words, targets)):
+            check_fit(len(palette) == len(vocabulary), palette, vocabulary.spellings.offsets)
+    link_patterns = stored.ragged("link_patterns", np.uint8)
+    return PhraseTable(sources, targets, model, first_source, link_patterns, layout)
 
 
-_FORMAT = ArrayFormat("phrase table", {1: _read_version_1})
+FORMAT = ArrayFormat("phrase table", {1: partial(_read, ArrayTable), 2: partial(_read, CodedTable)})

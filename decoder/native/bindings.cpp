@@ -5,10 +5,14 @@
 #include "stack/batch_bindings.h"
 #include "stack/engine_bindings.h"
 #include "stack/plugin_bindings.h"
+#include "tables/reading_bindings.h"
+#include "tables/writing_bindings.h"
 
 PYBIND11_MODULE(_native, module) {
   smt::report_damage();
   smt::bind_packed(module);
+  smt::bind_table_reading(module);
+  smt::bind_table_writing(module);
   smt::bind_ngrams(module);
   smt::bind_engine(module);
   smt::bind_batch(module);

@@ -21,6 +21,7 @@ from smt.cli.options import (
     NewModel,
     Seed,
     Source,
+    Storage,
     Target,
     TempDir,
     Threads,
@@ -119,6 +120,7 @@ def extract(
     max_length: Annotated[
         int | None, Option(help="The most words in a phrase.", show_default="7")
     ] = None,
+    storage: Storage = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     memory: Memory = None,
@@ -140,6 +142,7 @@ def train_lm(
             help="A count for each order, as in 0,0,1. Drops n-grams seen at most that often.",
         ),
     ] = None,
+    storage: Storage = None,
     model: AddTo = None,
     name: Name = None,
     encoding: Encoding = "utf-8",

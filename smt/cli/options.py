@@ -51,3 +51,11 @@ Beam = Annotated[
 DistortionLimit = Annotated[
     int | None, Option(help="The longest jump.", show_default="the model's")
 ]
+Storage = Annotated[
+    Literal["auto", "exact", "compact"] | None,
+    Option(
+        help="Compact rounds scores and leaves out needless phrase pairs. "
+        "Auto is exact up to a million pairs or n-grams.",
+        show_default="auto",
+    ),
+]

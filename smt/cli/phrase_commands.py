@@ -1,4 +1,4 @@
-"""Commands that look into the phrase table, or cut it down."""
+"""Commands that look into the phrase table, or make it smaller."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import smt
-from smt.cli.options import Device, Encoding, ModelFolder, NewModel, Threads
+from smt.cli.options import Device, Encoding, ModelFolder, NewModel, Storage, Threads
 
 
 def phrases(
@@ -55,3 +55,10 @@ def prune(
 ) -> None:
     """Copy a model with only the better part of its phrase table."""
     smt.prune(**locals())
+
+
+def convert(
+    model: ModelFolder, output: NewModel, storage: Storage = None, threads: Threads = None
+) -> None:
+    """Copy a model into the newest formats, which take far less room."""
+    smt.convert(model, output, storage=storage or "auto")

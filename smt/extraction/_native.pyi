@@ -6,6 +6,8 @@ from smt.extraction.lexical import CorpusSide
 
 Rows: TypeAlias = tuple[Array, Array]  # The values and offsets of a Ragged.
 
+SPARE_BYTES: int  # This many bytes must follow the records of a bucket.
+
 class CountedEntries:
     buckets: Rows
     count_of_counts: Array
@@ -14,14 +16,22 @@ class CountArrays:
     sources: Rows
     entries_per_source: Array
     targets: Rows
-    pair_count: Array
+    record_number: Array
     target_count: Array
     target_partners: Array
     inverse_lexical: Array
     direct_lexical: Array
     orientations: Array
-    distinct_links: list[bytes]
+    distinct_links: Rows
     links: Array
+
+class EntryBucket:
+    kind: Array
+    pair_count: Array
+    source_count: Array
+    source_partners: Array
+    def __init__(self, records: Array, *, vocabulary_size: int) -> None: ...
+    def sorted_counts(self, kept: Array, reordering: ReorderingModel | None) -> CountArrays: ...
 
 def occurrences(
     *,
@@ -31,10 +41,8 @@ def occurrences(
     max_length: int,
     hierarchical: bool,
     buckets: int,
+    expected_bytes: int,
 ) -> Rows: ...
 def entries(
-    records: Array, *, vocabulary_size: int, splitters: Ragged, highest_count: int
+    records: Array, *, vocabulary_size: int, splitters: Ragged, kinds: int, highest_count: int
 ) -> CountedEntries: ...
-def phrase_counts(
-    records: Array, *, vocabulary_size: int, reordering: ReorderingModel | None
-) -> CountArrays: ...

@@ -13,11 +13,12 @@ import numpy as np
 
 from decoder.base.ragged import Array, Ragged
 from decoder.model.reordering import ReorderingModel
-from decoder.model.table_writer import EntryLinks
+from decoder.model.tables.part import EntryLinks
 from smt.corpus.parallel_text import AlignedCorpus
 from smt.display.progress_bars import tracked
 from smt.extraction import _native
 from smt.extraction.lexical import Lexicon, Shard
+from smt.extraction.thinning import KINDS, Thinning
 from smt.sharding.disk_arrays import (
     DiskArray,
     DiskRagged,
@@ -32,6 +33,7 @@ from smt.sharding.workers import Workers
 HIGHEST_COUNT = 10  # The counts of counts treat any higher count as this count.
 # The memory that a shard takes for each of its tokens, and for each byte of its records.
 _TOKEN_BYTES, _RECORD_GROWTH = 100, 10
+_COMFORTABLE_SHARD = 60_000_000  # The records of such a shard stay in the CPU's cache.
 _SAMPLED_PAIRS, _SAMPLES_FOR_A_BUCKET = 300, 200
 
 
@@ -42,6 +44,8 @@ class PhraseCounts(NamedTuple):
     entries_per_source: Array
     targets: Ragged
     pair_count: Array
+    source_count: Array
+    source_partners: Array  # The number of distinct target phrases that the source phrase has.
     target_count: Array
     target_partners: Array  # The number of distinct source phrases that the target phrase has.
     inverse_lexical: Array
@@ -59,7 +63,9 @@ class Counter:
     reordering: ReorderingModel | None
     folder: Path
 
-    def occurrences(self, lexicon: Lexicon, buckets: int, shard: Shard) -> DiskRagged:
+    def occurrences(
+        self, lexicon: Lexicon, buckets: int, expected_bytes: int, shard: Shard
+    ) -> DiskRagged:
         source, target = lexicon.sides(shard)
         records = _native.occurrences(
             source=source,
@@ -68,41 +74,57 @@ class Counter:
             max_length=self.max_length,
             hierarchical=bool(self.reordering and self.reordering.hierarchical),
             buckets=buckets,
+            expected_bytes=expected_bytes,
         )
         return spill_ragged(self.folder, Ragged(*records))
 
     def entries(self, splitters: Ragged, bucket: list[DiskArray]) -> tuple[DiskRagged, Array]:
         counted = _native.entries(
-            read_joined(bucket),
+            read_joined(bucket, _native.SPARE_BYTES),
             vocabulary_size=self.vocabulary_size,
             splitters=splitters,
+            kinds=KINDS,
             highest_count=HIGHEST_COUNT,
         )
-        return spill_ragged(self.folder, Ragged(*counted.buckets)), counted.count_of_counts
-
-    def counts(self, bucket: list[DiskArray]) -> PhraseCounts:
-        arrays = _native.phrase_counts(
-            read_joined(bucket), vocabulary_size=self.vocabulary_size, reordering=self.reordering
+        return spill_ragged(self.folder, Ragged(*counted.buckets)), counted.count_of_counts.reshape(
+            KINDS, -1
         )
+
+    def counts(self, bucket: list[DiskArray], thinning: Thinning | None) -> PhraseCounts:
+        """The counts of the phrases include the pairs that `thinning` leaves out."""
+        entries = _native.EntryBucket(
+            read_joined(bucket, _native.SPARE_BYTES), vocabulary_size=self.vocabulary_size
+        )
+        kept = (
+            np.flatnonzero(thinning.keeps(entries.kind, entries.pair_count, entries.source_count))
+            if thinning
+            else np.arange(len(entries.kind))
+        )
+        arrays = entries.sorted_counts(kept, self.reordering)
         columns = self.reordering.score_count if self.reordering else 0
         return PhraseCounts(
             sources=Ragged(*arrays.sources),
             entries_per_source=arrays.entries_per_source,
             targets=Ragged(*arrays.targets),
-            pair_count=arrays.pair_count,
+            pair_count=entries.pair_count[arrays.record_number],
+            source_count=entries.source_count[arrays.record_number],
+            source_partners=entries.source_partners[arrays.record_number],
             target_count=arrays.target_count,
             target_partners=arrays.target_partners,
             inverse_lexical=arrays.inverse_lexical,
             direct_lexical=arrays.direct_lexical,
-            orientations=arrays.orientations.reshape(len(arrays.pair_count), columns),
-            links=EntryLinks(arrays.distinct_links, arrays.links),
+            orientations=arrays.orientations.reshape(len(kept), columns),
+            links=EntryLinks(Ragged(*arrays.distinct_links), arrays.links),
         )
 
 
 def count_phrases(
     corpus: AlignedCorpus, counter: Counter, workers: Workers
 ) -> tuple[list[DiskRagged], Array]:
-    """Return the distinct pairs, in buckets for `counter.counts`, and the counts of counts."""
+    """Return the distinct pairs, in buckets for `counter.counts`, and their counts of counts.
+
+    These have a row for each kind of pair.
+    """
     sizes = corpus.source.ids.lengths + corpus.target.ids.lengths
     whole = _spilled(corpus, workers.folder)
 
@@ -115,8 +137,11 @@ def count_phrases(
     text_bytes = _TOKEN_BYTES * sizes.sum()
     lexicon = Lexicon.of(shards(workers.shard_count(text_bytes)), counter.vocabulary_size, workers)
     record_bytes = _record_bytes(corpus, counter, lexicon)
-    count = workers.shard_count(text_bytes + _RECORD_GROWTH * record_bytes)
-    extracted = workers.map(partial(counter.occurrences, lexicon, count), shards(count))
+    count = workers.shard_count(text_bytes + _RECORD_GROWTH * record_bytes, _COMFORTABLE_SHARD)
+    expected_bytes = int(1.2 * record_bytes / count)
+    extracted = workers.map(
+        partial(counter.occurrences, lexicon, count, expected_bytes), shards(count)
+    )
     occurrences = list(tracked("Extracting phrases", extracted, count))
     splitters = _splitters(corpus.source.ids, counter.max_length, count)
     counted = workers.map(partial(counter.entries, splitters), by_bucket(occurrences))
@@ -137,7 +162,7 @@ def _record_bytes(corpus: AlignedCorpus, counter: Counter, lexicon: Lexicon) -> 
     """
     pairs = len(corpus.source)
     rows = np.random.default_rng(0).choice(pairs, min(pairs, _SAMPLED_PAIRS), replace=False)
-    sample = counter.occurrences(lexicon, 1, _spilled(corpus.take(rows), counter.folder))
+    sample = counter.occurrences(lexicon, 1, 0, _spilled(corpus.take(rows), counter.folder))
     return len(sample.values) * pairs / len(rows)
 
 

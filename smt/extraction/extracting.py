@@ -16,12 +16,16 @@ from decoder.model.config import FeatureEntry, ModelConfig
 from decoder.model.folder import CONFIG_FILE, writing_model
 from decoder.model.phrase_table import PhraseTable
 from decoder.model.reordering import ReorderingModel
-from decoder.model.table_writer import TablePart, write_table
+from decoder.model.storage import Storage, is_exact
+from decoder.model.table_writer import write_table
+from decoder.model.tables.part import SCORE_COUNT, TablePart
 from smt.corpus.parallel_text import AlignedCorpus
 from smt.display.progress_bars import tracked
 from smt.extraction.counting import Counter, count_phrases
-from smt.extraction.scoring import SCORE_COUNT, Smoothing, score_phrases
+from smt.extraction.scoring import Smoothing, score_phrases
+from smt.extraction.thinning import Thinning
 from smt.sharding.disk_arrays import DiskArray, by_bucket
+from smt.sharding.off_heap import off_heap
 from smt.sharding.resources import Size, with_resources
 from smt.sharding.workers import workers_for
 
@@ -29,14 +33,16 @@ logger = logging.getLogger(__name__)
 
 Reordering = Literal["wbe-msd", "hier-msd", "hier-mslr", "none"]
 TABLE_FOLDER = "phrases"
-# Bytes that stay in memory for each token: the text, its links, the lexicon and the phrases' links.
-_HELD_BYTES = 16
+# Bytes that stay in memory for each word of the vocabularies: its spelling, the counts of its
+# links, and its share of the table's palettes.
+_HELD_BYTES = 500
 
 
 class PhraseSettings(Settings):
     max_length: int = Field(default=7, ge=1, le=20)
     smoothing: Smoothing = "good-turing"
     reordering: Reordering = "hier-mslr"
+    storage: Storage = "auto"
 
 
 def extract(
@@ -48,6 +54,7 @@ def extract(
     max_length: int | None = None,
     smoothing: Smoothing | None = None,
     reordering: Reordering | None = None,
+    storage: Storage | None = None,
     encoding: str = "utf-8",
     threads: int | None = None,
     memory: Size | None = None,
@@ -56,10 +63,10 @@ def extract(
 ) -> None:
     """Write a model folder that has a phrase table and starting weights, but no LM yet."""
     settings = PhraseSettings().changed(
-        max_length=max_length, smoothing=smoothing, reordering=reordering
+        max_length=max_length, smoothing=smoothing, reordering=reordering, storage=storage
     )
     runtime = with_resources(Runtime(thread_count(threads)), output, memory, temp_dir, cluster)
-    with writing_model(output, inputs=[source, target, links]) as folder:
+    with off_heap(runtime), writing_model(output, inputs=[source, target, links]) as folder:
         corpus = AlignedCorpus.read(source, target, links, encoding)
         entries = len(write_untuned(corpus, settings, folder, runtime))
     logger.info("Extracted %s phrase pairs", f"{entries:,}")
@@ -73,11 +80,13 @@ def write_untuned(
     if settings.reordering != "none":
         reordering = ReorderingModel.parse(f"{settings.reordering}-bidirectional")
     texts = corpus.source, corpus.target
-    with workers_for(runtime, _HELD_BYTES * sum(len(text.ids.values) for text in texts)) as workers:
+    with workers_for(runtime, _HELD_BYTES * sum(len(text.words) for text in texts)) as workers:
         vocabulary_size = max(len(text.words) for text in texts)
         counter = Counter(vocabulary_size, settings.max_length, reordering, workers.folder)
         entries, count_of_counts = count_phrases(corpus, counter, workers)
-        score = partial(_scored, counter, count_of_counts, settings.smoothing)
+        exact = is_exact(settings.storage, count_of_counts.sum())
+        thinning = None if exact else Thinning.of(count_of_counts)
+        score = partial(_scored, counter, count_of_counts.sum(axis=0), settings.smoothing, thinning)
         parts = tracked("Scoring phrases", workers.map(score, by_bucket(entries)), len(entries))
         write_table(
             folder / TABLE_FOLDER,
@@ -93,9 +102,15 @@ def write_untuned(
 
 
 def _scored(
-    counter: Counter, count_of_counts: Array, smoothing: Smoothing, bucket: list[DiskArray]
+    counter: Counter,
+    count_of_counts: Array,
+    smoothing: Smoothing,
+    thinning: Thinning | None,
+    bucket: list[DiskArray],
 ) -> TablePart:
-    return score_phrases(counter.counts(bucket), count_of_counts, smoothing, counter.reordering)
+    counts = counter.counts(bucket, thinning)
+    part = score_phrases(counts, count_of_counts, smoothing, counter.reordering)
+    return part.rounded() if thinning else part
 
 
 def save_starting_weights(table: PhraseTable, folder: Path) -> None:

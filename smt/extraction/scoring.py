@@ -4,17 +4,21 @@ from typing import Literal
 
 import numpy as np
 
-from decoder.base.ragged import Array, Ragged, offsets_of
-from decoder.model.phrase_table import EntryCounts, to_floored_log
+from decoder.base.ragged import Array
+from decoder.model.phrase_table import to_floored_log
 from decoder.model.reordering import ReorderingModel
-from decoder.model.table_writer import TablePart
+from decoder.model.tables.part import (
+    DIRECT_LEXICAL,
+    DIRECT_PHRASE,
+    INVERSE_LEXICAL,
+    INVERSE_PHRASE,
+    SCORE_COUNT,
+    EntryCounts,
+    TablePart,
+)
 from smt.extraction.counting import HIGHEST_COUNT, PhraseCounts
 
 Smoothing = Literal["none", "good-turing", "kneser-ney"]
-
-# The columns of an extracted table: p(f|e), lex(f|e), p(e|f) and lex(e|f).
-SCORE_COUNT = 4
-INVERSE_PHRASE, INVERSE_LEXICAL, DIRECT_PHRASE, DIRECT_LEXICAL = range(SCORE_COUNT)
 
 _HIGHEST_DISCOUNTED_COUNT = HIGHEST_COUNT - 2
 _ORIENTATION_PRIOR = 0.5
@@ -65,14 +69,15 @@ def score_phrases(
     count, entries = phrases.pair_count, phrases.entries_per_source
     counts = EntryCounts(
         target=phrases.target_count.astype(np.float32),
-        source=np.repeat(Ragged(count, offsets_of(entries)).sums().astype(np.float32), entries),
+        source=phrases.source_count.astype(np.float32),
         pair=count.astype(np.float32),
     )
     if smoothing == "good-turing":
         smoothed = good_turing(count, count_of_counts)
     elif smoothing == "kneser-ney":
-        source_partners = np.repeat(entries, entries)
-        smoothed = kneser_ney(count, count_of_counts, source_partners, phrases.target_partners)
+        smoothed = kneser_ney(
+            count, count_of_counts, phrases.source_partners, phrases.target_partners
+        )
     else:
         smoothed = counts.pair
     scores = np.empty((len(count), SCORE_COUNT), np.float32)

@@ -10,124 +10,99 @@ from typing import NamedTuple
 
 import numpy as np
 
-from decoder.base.ragged import Array, Ragged, offsets_of
+from decoder.base.ragged import Array, Ragged
+from decoder.base.vocabulary import Text
+from smt.lm import _native
 from smt.sharding.disk_arrays import (
     DiskArray,
     DiskRagged,
-    into_buckets,
+    by_bucket,
+    discard,
+    even_runs,
     read_joined,
     spill,
     spill_ragged,
 )
+from smt.sharding.workers import Workers
 
 HIGHEST_COUNT = 5  # In the counts of counts, any higher count is taken as this count.
-
-
-class Level(NamedTuple):
-    """A bucket's n-grams of one order above the first, sorted by context and then word."""
-
-    # The distinct contexts, as sorted keys. A key packs the row of the context without its first
-    # word, in the order below, and that first word.
-    contexts: Array
-    context: Array  # Each n-gram's row in `contexts`.
-    word: Array
-    suffix: Array  # The row, in the order below, of the n-gram without its first word.
-    adjusted: Array  # Kneser-Ney's adjusted count.
-    kept: Array  # Whether the n-gram survives pruning.
+# A shard takes _TOKEN_BYTES + order * _ORDER_BYTES of memory for each token.
+_TOKEN_BYTES, _ORDER_BYTES = 40, 30
+_COMFORTABLE_SHARD = 50_000_000
 
 
 class CountedBucket(NamedTuple):
-    levels: list[list[DiskArray]]  # For each order above the first, the fields of its `Level`.
-    left_extensions: Array  # The bucket's share of each unigram's adjusted count.
-    # A row for each level: the number of contexts with a kept n-gram, then the counts of counts.
-    statistics: Array
+    """The members of a native `ContextTree`; see `native/context_tree.h`."""
 
-
-def key_of(row: Array, word: Array) -> Array:
-    key: Array = row.astype(np.int64) << 32 | word
-    return key
-
-
-def parts_of(key: Array) -> tuple[Array, Array]:
-    return (key >> 32).astype(np.uint32), key.astype(np.uint32)
-
-
-def count_of_counts(adjusted: Array) -> Array:
-    return np.bincount(np.minimum(adjusted, HIGHEST_COUNT), minlength=HIGHEST_COUNT + 1)
+    contexts: DiskArray
+    successors: DiskArray
+    unigram_counts: DiskArray
+    longer_contexts: DiskArray
+    count_of_counts: Array
+    ngram_count: int
+    slot_count: int
 
 
 @dataclass(frozen=True, eq=False)
-class Counting:
+class Passes:
     """The two passes of counting: `windows` over each shard of text, `count` over each bucket."""
 
     thresholds: list[int]  # For each order, n-grams with at most this count are pruned.
+    lm_ids: DiskArray  # By word of the text: its id in the model.
     first_words: Array  # The first word id of each bucket, and then the size of the vocabulary.
     start: int  # The id of <s>.
     end: int  # The id of </s>.
     folder: Path
 
-    def spill_by_word(self, rows: Array, word: Array) -> DiskRagged:
-        buckets = len(self.first_words) - 1
-        bucket_of_word = np.repeat(np.arange(buckets), np.diff(self.first_words))
-        order, offsets = into_buckets(bucket_of_word[word], buckets)
-        return spill_ragged(self.folder, Ragged(rows.take(order, axis=0), offsets))
+    @property
+    def vocabulary_size(self) -> int:
+        return int(self.first_words[-1])
 
     def windows(self, shard: DiskRagged) -> DiskRagged:
-        """Spill a row for each predicted token: the token, then its history from the nearest word
-        back. Positions before the start of the sentence hold -1.
-        """
-        sentences = self._with_markers(shard.read())
-        tokens, positions = sentences.values, sentences.positions
-        ends = np.flatnonzero(positions)
-        positions, rows = positions[ends], np.empty((len(ends), len(self.thresholds)), np.int32)
-        for back in range(rows.shape[1]):
-            rows[:, back] = np.where(positions >= back, tokens.take(ends - back, mode="clip"), -1)
-        return self.spill_by_word(rows, tokens[ends - 1])
+        sizes = np.diff(self.first_words)
+        bucket_of_word = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+        rows, offsets = _native.windows(
+            self, shard.read(), lm_ids=self.lm_ids.read(), bucket_of_word=bucket_of_word
+        )
+        return spill_ragged(self.folder, Ragged(rows.reshape(-1, len(self.thresholds)), offsets))
 
-    def _with_markers(self, sentences: Ragged) -> Ragged:
-        offsets = offsets_of(sentences.lengths + 2)
-        tokens = np.full(offsets[-1], self.end, np.int32)
-        tokens[offsets[:-1]] = self.start
-        tokens[np.arange(len(sentences.values)) + 2 * sentences.rows + 1] = sentences.values
-        return Ragged(tokens, offsets)
-
-    def count(self, bucket: list[DiskArray]) -> CountedBucket:
-        windows, levels = read_joined(bucket), list[Level]()
-        rows, suffix_row = np.arange(len(windows)), windows[:, 0]
-        context_row = np.zeros(len(windows), np.int64)
-        for n, threshold in enumerate(self.thresholds[1:], 2):
-            long_enough = windows[rows, n - 1] >= 0
-            rows, context_row = rows[long_enough], context_row[long_enough]
-            keys = key_of(context_row, windows[rows, n - 1])
-            contexts, context_row = np.unique(keys, return_inverse=True)
-            keys, row, raw = np.unique(
-                key_of(context_row, windows[rows, 0]), return_inverse=True, return_counts=True
-            )
-            suffix = np.empty(len(keys), np.uint32)
-            suffix[row] = suffix_row[long_enough]
-            suffix_row = row
-            if levels:
-                self._adjust(levels[-1], suffix)
-            levels.append(Level(contexts, *parts_of(keys), suffix, raw, raw > threshold))
-        statistics = [
-            [
-                np.count_nonzero(np.bincount(level.context, level.kept)),
-                *count_of_counts(level.adjusted),
-            ]
-            for level in levels
-        ]
-        # Without a higher order, unigrams keep their plain counts.
-        words = levels[0].suffix if levels else windows[:, 0]
+    def count(self, numbered_bucket: tuple[int, list[DiskArray]]) -> CountedBucket:
+        number, windows = numbered_bucket
+        first_word, last_word = self.first_words[number : number + 2]
+        tree = _native.count_contexts(
+            self, read_joined(windows), first_word=first_word, last_word=last_word
+        )
+        contexts, successors, unigram_counts, longer_contexts = spill(
+            self.folder, tree.contexts, tree.successors, tree.unigram_counts, tree.longer_contexts
+        )
         return CountedBucket(
-            [spill(self.folder, *level) for level in levels],
-            np.bincount(words, minlength=self.first_words[-1]),
-            np.array(statistics, np.int64).reshape(-1, HIGHEST_COUNT + 2),
+            contexts,
+            successors,
+            unigram_counts,
+            longer_contexts,
+            tree.count_of_counts.reshape(-1, HIGHEST_COUNT + 1),
+            tree.ngram_count,
+            tree.slot_count,
         )
 
-    def _adjust(self, level: Level, suffixes_above: Array) -> None:
-        """Replace each n-gram's count by the number of distinct words that precede it.
 
-        An n-gram that starts a sentence has no word before it, and keeps its plain count.
-        """
-        inner = (parts_of(level.contexts)[1] != self.start)[level.context]
-        level.adjusted[inner] = np.bincount(suffixes_above, minlength=len(inner))[inner]
+def count_ngrams(
+    text: Text, ids: dict[str, int], thresholds: list[int], workers: Workers
+) -> list[CountedBucket]:
+    """`ids` numbers the words of the text and the markers."""
+    sizes, start, end = text.ids.lengths + 1, ids["<s>"], ids["</s>"]
+    job_bytes = (_TOKEN_BYTES + _ORDER_BYTES * len(thresholds)) * sizes.sum()
+    count = workers.shard_count(job_bytes, _COMFORTABLE_SHARD)
+    lm_ids = np.array([ids[word] for word in text.words], np.uint32)
+    frequencies = np.bincount(lm_ids, text.frequencies(), len(ids))
+    frequencies[start] = len(text)
+    first_words = np.array([0, *(stop for _, stop in even_runs(frequencies, count))])
+    (stored_ids,) = spill(workers.folder, lm_ids)
+    passes = Passes(thresholds, stored_ids, first_words, start, end, workers.folder)
+    shards = (
+        spill_ragged(workers.folder, text.ids.between(*run)) for run in even_runs(sizes, count)
+    )
+    windows = list(workers.map(passes.windows, shards))
+    buckets = list(workers.map(passes.count, enumerate(by_bucket(windows))))
+    discard(windows)
+    return buckets

@@ -1,7 +1,8 @@
 from typing import TypeAlias
 
 from decoder.base.ragged import Array, Ragged
-from decoder.model.phrase_table import PhraseTable
+from decoder.base.vocabulary import Vocabulary
+from decoder.model.tables.part import TablePart
 
 Rows: TypeAlias = tuple[Array, Array]  # The values and offsets of a Ragged.
 
@@ -9,7 +10,7 @@ class ParsedArrays:
     source_words: list[str]
     target_words: list[str]
     sources: Rows
-    distinct_links: list[bytes]
+    distinct_links: Rows
     source: Array
     links: Array
     targets: Rows
@@ -32,5 +33,7 @@ class TableReader:
     def feed_phrases(self, block: str) -> None: ...
     def finish(self) -> ParsedArrays: ...
 
-def format_table(table: PhraseTable, begin: int, end: int) -> FormattedLines: ...
+def format_table(
+    part: TablePart, source_vocabulary: Vocabulary, target_vocabulary: Vocabulary
+) -> FormattedLines: ...
 def sort_rows(rows: Ragged) -> Array: ...

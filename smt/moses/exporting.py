@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from decoder.base.errors import UserError
+from decoder.base.vocabulary import Vocabulary
 from decoder.features.kenlm_model import BINARY_FILE
-from decoder.features.stored_scores import open_scores
+from decoder.features.stored_scores import StoredScores, open_scores
 from decoder.files.atomic import check_replaceable, write_lines, writing, writing_folder
 from decoder.files.lines import StrPath
 from decoder.files.locks import unchanged
@@ -23,8 +24,7 @@ from decoder.model.folder import Model
 from decoder.model.ngram import ESCAPED_MARKERS, NgramModel
 from decoder.model.parts import check_parts
 from decoder.model.phrase_table import PhraseTable
-from decoder.model.verifying import verify_ngrams, verify_table
-from smt.lm.arpa import arpa_blocks, ngrams_of
+from smt.lm.arpa import arpa_blocks
 from smt.moses.importing import TYPE_OF_KIND
 from smt.moses.tables import write_tables
 
@@ -80,18 +80,15 @@ def _export(opened: Model, output: StrPath) -> None:
     check_replaceable(output, _INI, inputs=[opened.folder])
     check_parts(opened.config, opened.folder, thorough=True)
     table = PhraseTable.open(opened.table_folder)
-    verify_table(table)
+    table.verify()
     if as_columns:
-        table, table_name = (
-            _with_columns(table, opened, as_columns),
-            str(opened.name_of("phrase_table")),
-        )
+        table_name = str(opened.name_of("phrase_table"))
         joined = [weight for name in (table_name, *as_columns) for weight in opened.weights[name]]
         entries[table_name] = entries[table_name].changed(weights=joined)
     search = opened.config.search
     features, weights = [], []
     with writing_folder(output, _INI) as folder:
-        write_tables(table.respelt(escape), folder / _PHRASES, folder / _REORDERING)
+        _write_tables(table, [open_scores(opened, name, table) for name in as_columns], folder)
         lms = [name for name, entry in entries.items() if entry.type in _LM_TYPES]
         for name, entry in entries.items():
             kind = _KIND_OF_TYPE[entry.type]
@@ -120,10 +117,16 @@ def _export(opened: Model, output: StrPath) -> None:
         logger.warning("The exported system takes and gives text as 'smt prepare' writes it")
 
 
-def _with_columns(table: PhraseTable, model: Model, names: list[str]) -> PhraseTable:
-    """The table, with the stored scores of these features as further phrase scores."""
-    stored = [open_scores(model, name, table) for name in names]
-    return table.with_phrase_scores(np.hstack([table.phrase_scores(), *stored]))
+def _write_tables(table: PhraseTable, stored: list[StoredScores], folder: Path) -> None:
+    """The stored scores become further phrase scores."""
+    parts = (
+        part._replace(scores=np.hstack([part.scores, *(scores[entries] for scores in stored)]))
+        for entries, part in table.parts()
+    )
+    vocabularies = table.source_vocabulary, table.target_vocabulary
+    words = [Vocabulary.of(map(escape, vocabulary.words())) for vocabulary in vocabularies]
+    reordering = folder / _REORDERING if table.reordering_model else None
+    write_tables(parts, words, folder / _PHRASES, reordering)
 
 
 def _write_lm(model: Model, name: str, stem: Path) -> str:
@@ -132,9 +135,9 @@ def _write_lm(model: Model, name: str, stem: Path) -> str:
         shutil.copyfile(model.folder_of(name) / BINARY_FILE, stem.with_suffix(".binary"))
         return f"factor=0 path={stem.name}.binary"
     lm = NgramModel.open(model.folder_of(name))
-    verify_ngrams(lm)
+    lm.verify()
     words = [word if word in ESCAPED_MARKERS else escape(word) for word in lm.vocabulary.words()]
     with writing(stem.with_suffix(".arpa.gz")) as stream:
-        for block in arpa_blocks(words, ngrams_of(lm)):
+        for block in arpa_blocks(lm, words):
             stream.write(block)
     return f"factor=0 order={lm.order} path={stem.name}.arpa.gz"

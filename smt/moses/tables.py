@@ -1,7 +1,7 @@
 """Moses' text tables, to and from the compiled table."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +12,11 @@ from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text, Vocabulary
 from decoder.files.atomic import writing
 from decoder.files.lines import read_blocks
-from decoder.model.phrase_table import EntryCounts, PhraseTable, to_floored_log
+from decoder.model.phrase_table import to_floored_log
 from decoder.model.reordering import ReorderingModel
-from decoder.model.table_writer import EntryLinks, TablePart, write_table
+from decoder.model.table_writer import write_table
+from decoder.model.tables.part import EntryCounts, EntryLinks, TablePart
 from smt.moses import _native
-
-_BLOCK_PHRASES = 20_000
 
 
 class ReorderingFile(NamedTuple):
@@ -93,18 +92,20 @@ def _in_table_order(parsed: _native.ParsedArrays, sources: Ragged, targets: Ragg
             source=parsed.source_count[order],
             pair=parsed.pair_count[order],
         ),
-        links=EntryLinks(parsed.distinct_links, parsed.links[order]),
+        links=EntryLinks(Ragged(*parsed.distinct_links), parsed.links[order]),
     )
 
 
-def write_tables(table: PhraseTable, phrases: Path, reordering: Path) -> None:
-    with ExitStack() as files:
-        phrase_stream = files.enter_context(writing(phrases))
-        reordering_stream = (
-            files.enter_context(writing(reordering)) if table.reordering_model else None
-        )
-        for begin in range(0, table.source_count, _BLOCK_PHRASES):
-            lines = _native.format_table(table, begin, begin + _BLOCK_PHRASES)
+def write_tables(
+    parts: Iterable[TablePart], words: Sequence[Vocabulary], phrases: Path, reordering: Path | None
+) -> None:
+    """`words` spells the source and the target."""
+    with (
+        writing(phrases) as phrase_stream,
+        writing(reordering) if reordering else nullcontext() as reordering_stream,
+    ):
+        for part in parts:
+            lines = _native.format_table(part, *words)
             phrase_stream.write(lines.phrases)
             if reordering_stream:
                 reordering_stream.write(lines.reordering)

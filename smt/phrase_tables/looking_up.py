@@ -75,7 +75,7 @@ def _translations(scored: ScoredTable, entries: range, top: int) -> list[Entry]:
     table, totals = scored.table, scored.weighted(slice(entries.start, entries.stop))
     best = np.argsort(-totals, kind="stable")[:top]
     rows = entries.start + best
-    targets, scores = table.target_text().take(rows).sentences(), scored.scores(rows)
+    targets, scores = table.target_text(rows).sentences(), scored.scores(rows)
     counts = table.entry_counts(rows).pair
     return [
         Entry(

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +9,11 @@ import numpy as np
 from decoder.base.errors import UserError
 from decoder.base.ragged import Array
 from decoder.base.runtime import thread_count
-from decoder.features.stored_scores import save_scores
-from decoder.files.atomic import remove
 from decoder.files.lines import StrPath
-from decoder.files.locks import unchanged
-from decoder.model.folder import Model, writing_model
-from decoder.model.parts import check_parts
+from decoder.model.folder import Model
 from decoder.model.phrase_table import PhraseTable
-from decoder.model.verifying import verify_table
 from smt.extraction.scoring import good_turing
+from smt.phrase_tables.rewriting import rewrite_table, rewriting
 from smt.phrase_tables.scored import ScoredTable
 from smt.phrase_tables.significance import significance
 
@@ -51,17 +46,12 @@ def prune(
     opened = Model(model)
     _check_criterion(opened, by, source, target)
     _check_amount(by, keep, threshold, top)
-    if Path(output).resolve() == Path(model).resolve():
-        raise UserError(f"{output} is the model itself; choose another output folder")
-    with writing_model(output, inputs=[source, target]) as draft:
-        with unchanged(model):
-            copy, scored = opened.copy_into(draft), ScoredTable(Model(model))
-            # The new table gets new checksums, which must not vouch for old damage.
-            check_parts(scored.model.config, scored.model.folder, thorough=True)
-        verify_table(scored.table)
+    with rewriting(model, output, inputs=[source, target]) as (scored, copy):
         corpus = (source, target, encoding) if source and target else None
         kept = _chosen(scored, by, _Amount(keep, threshold, top), corpus, thread_count(threads))
-        _write(scored, kept, copy)
+        is_kept = np.zeros(len(scored.table), bool)
+        is_kept[kept] = True
+        rewrite_table(scored, is_kept, copy, rounded=False)
     logger.info(
         "Kept %s of %s phrase pairs (%.1f%%)",
         f"{len(kept):,}",
@@ -90,7 +80,7 @@ def _chosen(
         merit, usual_threshold = significance(table, *corpus, threads)
         threshold = usual_threshold if threshold is None else threshold
     else:
-        merit = scored.stored[by].mean(axis=1)
+        merit = scored.stored[by][:].mean(axis=1)
     # Each source word keeps its best translation, so that no word becomes unknown.
     merit[(source_lengths == 1) & (rank == 0)] = np.inf
     if keep is None:
@@ -155,14 +145,3 @@ def _ranks(table: PhraseTable, scores: Array) -> Array:
     ranks = np.empty(len(scores), np.int32)
     ranks[np.lexsort((-scores, by_source.rows))] = by_source.positions
     return ranks
-
-
-def _write(scored: ScoredTable, entries: Array, copy: Model) -> None:
-    table = scored.table.take(entries)
-    # The copy's files are links to the model's, so they must not be written to.
-    remove(copy.table_folder)
-    table.save(copy.table_folder)
-    for name, scores in scored.stored.items():
-        folder = copy.folder / str(copy.config.features[name].scores)
-        remove(folder)
-        save_scores(folder, scores[entries], table)

@@ -7,7 +7,7 @@ from decoder.features.loading import check_weight_count
 from decoder.features.stored_scores import open_scores
 from decoder.model.folder import Model
 from decoder.model.parts import check_parts
-from decoder.model.phrase_table import Entries, PhraseTable
+from decoder.model.phrase_table import PhraseTable, Rows
 
 
 class ScoredTable:
@@ -20,7 +20,7 @@ class ScoredTable:
             if entry.scores
         }
 
-    def scores(self, entries: Entries) -> dict[str, Array]:
+    def scores(self, entries: Rows) -> dict[str, Array]:
         """By feature, a row of scores for each entry."""
         stored = {name: scores[entries] for name, scores in self.stored.items()}
         return {

@@ -60,8 +60,8 @@ class DiskRagged:
         return Ragged(self.values.read(), self.offsets)
 
 
-def read_joined(parts: Sequence[DiskArray]) -> Array:
-    joined = np.empty((sum(map(len, parts)), *parts[0].row_shape), parts[0].dtype)
+def read_joined(parts: Sequence[DiskArray], spare_rows: int = 0) -> Array:
+    joined = np.empty((sum(map(len, parts)) + spare_rows, *parts[0].row_shape), parts[0].dtype)
     row_bytes = joined.itemsize * math.prod(joined.shape[1:])
     rest = joined.reshape(-1).view(np.uint8).data
     for part in filter(len, parts):

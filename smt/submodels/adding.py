@@ -19,9 +19,8 @@ from decoder.model.folder import Model
 from decoder.model.ngram import NgramModel
 from decoder.model.parts import check_part
 from decoder.model.phrase_table import PhraseTable
-from decoder.model.verifying import verify_ngrams
 from smt.corpus import preparing
-from smt.display.progress_bars import progress
+from smt.display.progress_bars import tracked
 from smt.submodels.description import DESCRIPTION_FILE, SubModel, describe
 from smt.text.processing import TextProcessor
 
@@ -104,8 +103,11 @@ def join(
         if table_path := model.config.features[str(model.name_of("phrase_table"))].path:
             check_part(model.config, model.folder, table_path, thorough=True)
         table = PhraseTable.open(model.table_folder)
-        with progress("Scoring the phrase table", len(table)) as advance:
-            save_scores(scratch, score_table(feature, table, advance), table)
+        threads = (runtime or Runtime()).threads if getattr(feature, "is_pure", False) else 1
+        scores = score_table(feature, table, threads)
+        save_scores(
+            scratch, tracked("Scoring the phrase table", scores, len(table.stretches())), table
+        )
         return model.add_feature(name, entry, folder, scratch)
 
 
@@ -113,7 +115,7 @@ def load_submodel(submodel: SubModel, folder: Path, runtime: Runtime) -> Feature
     """Open the sub-model as a decoder will. An n-gram LM is not a plugin, and gives None."""
     feature: Feature | None = None
     if submodel.type == NGRAM_TYPE:
-        verify_ngrams(NgramModel.open(folder))
+        NgramModel.open(folder).verify()
     else:
         feature = load_plugin("feature", submodel.type)(folder, submodel.options or {}, runtime)
         check_protocol(feature)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from support.toy_corpus import toy_lines
 
 import smt
@@ -68,4 +69,17 @@ def twins(tmp_path_factory):
 @pytest.fixture
 def whole(twins, tmp_path):
     """A copy of the first model, to damage."""
-    return shutil.copytree(twins[0], tmp_path / "model")
+    return shutil.copytree(twins[0], tmp_path / "whole")
+
+
+@pytest.fixture
+def models(model, tmp_path):
+    """By format version, a copy of a model with only a phrase table and an LM."""
+    released = shutil.copytree(NETWORKS / "model", tmp_path / "released")
+    config = yaml.safe_load((released / "model.yaml").read_text())
+    # A part that is named by its hash would be refused before its values are read.
+    (released / config["features"]["lm"]["path"]).rename(released / "lm-old")
+    config["features"]["lm"]["path"] = "lm-old"
+    del config["features"]["nnjm"], config["text"]
+    (released / "model.yaml").write_text(yaml.safe_dump(config))
+    return {1: released, 2: model}

@@ -22,9 +22,9 @@ def test_the_command_lists_every_damaged_part(model):
     assert run_smt(model.parent, "check", "model") == "model is whole\n"
     (states,) = model.glob("lm-*/states.npy")
     states.unlink()
-    (model / "phrases/counts.npy").write_bytes(b"")
+    (model / "phrases/entries.npy").write_bytes(b"")
     assert run_smt(model.parent, "check", "model", fails=True) == "error: 2 parts are damaged:"
-    with pytest.raises(UserError, match=r"states\.npy is missing.*\n.*counts\.npy is cut short"):
+    with pytest.raises(UserError, match=r"states\.npy is missing.*\n.*entries\.npy is cut short"):
         smt.check(model)
 
 
@@ -122,20 +122,29 @@ def test_a_released_part_is_compared_with_the_hash_in_its_name(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("file", "place", "value"),
+    ("version", "file", "place", "value"),
     [
-        ("phrases/targets.npy", 5, 10_000),
-        ("phrases/targets.offsets.npy", 5, 0),
-        ("phrases/first_source.npy", 5, 0),
-        ("phrases/first_entry.npy", 5, 0),
-        ("phrases/link_patterns.npy", 0, 100),
-        ("phrases/source_vocabulary.npy", 0, ord("z")),
-        ("phrases/counts.npy", (5, 0), np.nan),
-        ("lm-*/states.npy", (5, 3), 5),
-        ("lm-*/transitions.npy", (-1, 3), 10**6),
+        (1, "phrases/targets.npy", 5, 10_000),
+        (1, "phrases/targets.offsets.npy", 5, 0),
+        (1, "phrases/first_source.npy", 5, 0),
+        (1, "phrases/first_entry.npy", 5, 0),
+        (1, "phrases/counts.npy", (5, 0), np.nan),
+        (1, "lm-*/states.npy", (5, 3), 5),
+        (1, "lm-*/transitions.npy", (-1, 3), 10**6),
+        (2, "phrases/first_source.npy", 5, 0),
+        (2, "phrases/link_patterns.npy", 0, 100),
+        (2, "phrases/source_vocabulary.npy", 0, ord("z")),
+        (2, "phrases/entries.npy", slice(-9, None), 0xFF),
+        (2, "phrases/sources.npy", 0, 1),  # The first phrase shares a word with an earlier one.
+        (2, "phrases/target_words.npy", 5, 10_000),
+        (2, "phrases/reordering.npy", (-1, 1), np.nan),
+        (2, "lm-*/states.npy", slice(50, 70), 0xFF),
+        (2, "lm-*/next_states.npy", 5, 10**6),
+        (2, "lm-*/unigrams.npy", (5, 0), 0),
     ],
 )
-def test_without_manifests_every_value_is_checked(model, tmp_path, file, place, value):
+def test_without_manifests_every_value_is_checked(models, tmp_path, version, file, place, value):
+    model = models[version]
     unseal(model)
     (path,) = model.glob(file)
     array = np.load(path)

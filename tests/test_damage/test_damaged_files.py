@@ -72,12 +72,15 @@ def test_each_part_swapped_whole_is_named(twins, whole, tmp_path):
 
 @pytest.mark.parametrize("is_sealed", [True, False])
 def test_an_interrupted_update_of_the_table_is_refused(twins, whole, is_sealed):
+    expected = rf"{whole}/phrases/\S+\.(npy|json) "
     if not is_sealed:
         unseal(whole)
+        # Without checksums, a file of the right shape is noticed only by the table's hash.
+        expected += "|are of another phrase table"
     with ExitStack() as copied:
         for path in files_of(whole / "phrases")[:-1]:
             copied.enter_context(holding(path, twin_of(path, whole, twins[1]).read_bytes()))
-            assert re.search(rf"{whole}/phrases/\S+\.(npy|json) ", refusal(translations, whole))
+            assert re.search(expected, refusal(translations, whole))
 
 
 def test_a_flipped_byte_in_any_file_fails_the_check(whole):

@@ -38,7 +38,9 @@ def search(decoder):
 
 
 @pytest.mark.slow
-def test_flipped_bytes_in_any_mapped_array(whole):
+@pytest.mark.parametrize("version", [1, 2])
+def test_flipped_bytes_in_any_mapped_array(whole, models, version):
+    whole = whole if version == 2 else models[version]
     decoder, rng, blamed = Decoder(whole, threads=2), random.Random(1), set()
     parts = whole / "phrases", decoder.model.folder_of("lm"), *whole.glob("*-scores-*")
     paths = sorted(path for part in parts for path in part.glob("*.npy"))
@@ -53,8 +55,9 @@ def test_flipped_bytes_in_any_mapped_array(whole):
                 except UserError as error:
                     assert str(error).startswith(str(path.parent)), error
                     blamed.add(str(error).split()[0])
-    # The search reads neither of the first two. Garbage in the others only makes words unknown.
-    harmless = "counts", "states_up_to_order", "source_vocabulary", "sources"
+    # The search reads neither of the first two. Garbage in the third only makes words unknown, and
+    # any code is valid.
+    harmless = "levels", "states_up_to_order", "source_vocabulary", "codes"
     assert blamed >= {str(path) for path in paths if path.stem not in harmless}
 
 
@@ -86,22 +89,30 @@ NAN_BITS = np.float32("nan").view(np.uint32)
 
 
 @pytest.mark.parametrize(
-    ("file", "columns", "value"),
+    ("version", "file", "columns", "value"),
     [
-        ("lm-*/states.npy", 3, 1),  # Every state backs off to state 1, and so does state 1.
-        ("lm-*/states.npy", 2, NAN_BITS),
-        ("lm-*/transitions.npy", 0, 2**31),  # The hash table has no free slot.
-        ("lm-*/transitions.npy", 3, 2**31),
-        ("lm-*/unigrams.npy", 2, NAN_BITS),
-        ("phrases/scores.npy", 0, np.nan),
-        ("phrases/reordering.npy", 0, -np.inf),
-        ("phrases/scores.npy", 1, 3e38),
-        ("phrases/targets.npy", slice(None), -1),
-        ("phrases/link_patterns.npy", slice(None), 200),
-        ("phrases/target_vocabulary.npy", slice(None), 0xFF),
+        (1, "lm-*/states.npy", 3, 1),  # Every state backs off to state 1, and so does state 1.
+        (1, "lm-*/states.npy", 2, NAN_BITS),
+        (1, "lm-*/transitions.npy", 0, 2**31),  # The hash table has no free slot.
+        (1, "lm-*/transitions.npy", 3, 2**31),
+        (1, "phrases/scores.npy", 0, np.nan),
+        (1, "phrases/scores.npy", 1, 3e38),
+        (1, "phrases/targets.npy", slice(None), -1),
+        (2, "lm-*/states.npy", slice(None), 0xFF),
+        (2, "lm-*/next_states.npy", slice(None), 2**31),  # No group has a free slot.
+        (2, "lm-*/probabilities.npy", slice(None), np.nan),
+        (2, "lm-*/unigrams.npy", 2, NAN_BITS),
+        (2, "phrases/inverse.npy", 1, np.nan),
+        (2, "phrases/direct.npy", 1, 3e38),
+        (2, "phrases/reordering.npy", 1, -np.inf),
+        (2, "phrases/entries.npy", slice(None), 0xFF),
+        (2, "phrases/target_words.npy", slice(None), -1),
+        (2, "phrases/link_patterns.npy", slice(None), 200),
+        (2, "phrases/target_vocabulary.npy", slice(None), 0xFF),
     ],
 )
-def test_an_impossible_value_is_blamed_on_its_file(model, file, columns, value):
+def test_an_impossible_value_is_blamed_on_its_file(models, version, file, columns, value):
+    model = models[version]
     decoder, (path,) = Decoder(model, threads=1), model.glob(file)
     with changed(path, columns, value), pytest.raises(UserError, match=f"{path} holds an imposs"):
         search(decoder)

@@ -1,4 +1,4 @@
-// Turns the text of an ARPA file into the arrays of an NgramModel.
+// Turns the text of an ARPA file into lists of states and transitions, for laying_out.h.
 //
 // Call feed() with one block of whole lines after another, and then finish().
 #pragma once
@@ -7,15 +7,15 @@
 
 #include "common/prefetch.h"
 #include "common/text_fields.h"
-#include "lm/ngram_model.h"
+#include "lm/hashed_ngrams.h"
 
 namespace smt {
 
 struct CompiledNgrams {
   std::vector<std::string> words;
-  HugeVector<NgramState> states;
-  HugeVector<NgramTransition> unigrams, transitions;
-  std::vector<int64_t> states_up_to_order;  // States are numbered by the length of their context.
+  size_t order;
+  std::vector<NgramState> states;  // They are numbered by the length of their context.
+  std::vector<NgramTransition> unigrams, transitions;
 };
 
 class ArpaCompiler {
@@ -175,41 +175,22 @@ class ArpaCompiler {
     model.words.resize(rank.size());
     for (size_t id = 0; id < rank.size(); ++id) model.words[rank[id]] = words_.words()[id];
     model.unigrams.resize(rank.size());
-    model.transitions.resize((by_order.size() - rank.size()) * 3 / 2 + 1);
+    model.order = announced_.size();
+    model.transitions.reserve(by_order.size() - rank.size());
     model.states.push_back({0, 0, kEmptyContext});
-    model.states_up_to_order.assign(announced_.size() + 1, 1);
     std::vector<uint32_t> state_after(ngrams_.size(), kEmptyContext);
-    for (size_t at = 0; at < by_order.size(); ++at) {
-      const Ngram& later = ngrams_[by_order[std::min(at + kLookAhead, by_order.size() - 1)]];
-      load_early(&model.transitions[transition_slot(state_after[later.context], rank[later.word],
-                                                    model.transitions.size())]);
-      const uint32_t id = by_order[at];
+    for (const uint32_t id : by_order) {
       const Ngram& ngram = ngrams_[id];
       state_after[id] = state_after[ngram.suffix];
       if (ngram.extended || ngram.backoff != 0) {
         model.states.push_back({0, ngram.backoff, state_after[id]});
         state_after[id] = model.states.size() - 1;
       }
-      model.states_up_to_order[ngram.order] = model.states.size();
-      add(model,
-          {state_after[ngram.context], rank[ngram.word], ngram.log_probability, state_after[id]});
+      (ngram.order == 1 ? model.unigrams[rank[ngram.word]] : model.transitions.emplace_back()) = {
+          state_after[ngram.context], rank[ngram.word], ngram.log_probability, state_after[id]};
     }
-    auto& counts = model.states_up_to_order;
-    for (size_t order = 1; order < counts.size(); ++order)
-      counts[order] = std::max(counts[order], counts[order - 1]);
+    ngrams_ = {};
     return model;
-  }
-
-  static void add(CompiledNgrams& model, const NgramTransition& transition) {
-    if (transition.state == kEmptyContext) {
-      model.unigrams[transition.word] = transition;
-      return;
-    }
-    model.states[transition.state].successors |= successor_bit(transition.word);
-    size_t at = transition_slot(transition.state, transition.word, model.transitions.size());
-    while (model.transitions[at].state != kEmptyContext)
-      if (++at == model.transitions.size()) at = 0;
-    model.transitions[at] = transition;
   }
 
   WordInterner words_;

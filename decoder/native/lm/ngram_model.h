@@ -10,46 +10,24 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 
-#include "common/hashing.h"
-#include "common/prefetch.h"
+#include "lm/compact_ngrams.h"
+#include "lm/hashed_ngrams.h"
 #include "tables/vocabulary.h"
 
 namespace smt {
 
-struct NgramState {
-  uint64_t successors;  // A one-hash Bloom filter of the words that follow this context.
-  float backoff;
-  uint32_t shorter;  // The state of the next shorter suffix, which has a lower number.
-};
-
-struct NgramTransition {
-  uint32_t state;  // In the hash table, the empty context marks a free slot.
-  uint32_t word;
-  float log_probability;
-  uint32_t next;
-};
-
-constexpr uint32_t kEmptyContext = 0;
-
-inline uint64_t successor_bit(uint32_t word) { return uint64_t{1} << (word * 0x9e3779b1u >> 26); }
-
-inline size_t transition_slot(uint32_t state, uint32_t word, size_t slots) {
-  return slot_of(scramble(pack(state, word)), slots);
-}
-
 struct NgramModel {
   Vocabulary vocabulary;
-  View<NgramState> states;
-  View<NgramTransition> unigrams;
-  View<NgramTransition> transitions;
+  // Only one of the two layouts is filled, depending on the format version.
+  CompactNgrams compact;
+  HashedNgrams hashed;
   uint32_t unknown = 0, sentence_end = 0, start_state = kEmptyContext;
 
   void find_reserved_words() {
     unknown = reserved_id("<unk>");
     sentence_end = reserved_id("</s>");
-    start_state = checked_index(unigrams[reserved_id("<s>")].next, states.size);
+    advance(start_state, reserved_id("<s>"));
   }
 
   // The id of a word of running text. There "<s>" is an ordinary word, which models store escaped.
@@ -62,63 +40,26 @@ struct NgramModel {
   }
 
   float advance(uint32_t& state, uint32_t word) const {
-    const uint64_t bit = successor_bit(word);
-    float backoff = 0;
-    for (uint32_t context = state; context != kEmptyContext;) {
-      const NgramState& record = states[context];
-      if (record.successors & bit) {
-        if (const NgramTransition* found = find(context, word))
-          return backoff + follow(*found, state);
-      }
-      backoff += checked_score(record.backoff);
-      context = checked_index(record.shorter, context);
-    }
-    return backoff + follow(unigrams[word], state);
+    return is_hashed() ? hashed.advance(state, word) : compact.advance(state, word);
   }
 
   // Starts loading what advance() will read.
   void prefetch(uint32_t state, uint32_t word) const {
-    for (const uint64_t bit = successor_bit(word); state != kEmptyContext;
-         state = checked_index(states[state].shorter, state))
-      if (states[state].successors & bit)
-        load_early(&transitions[transition_slot(state, word, transitions.size)]);
+    is_hashed() ? hashed.prefetch(state, word) : compact.prefetch(state, word);
   }
 
-  // Variants of advance() and prefetch() for a word that has probably been seen after the whole
-  // context, as a word inside a phrase has. They try the transition first, which saves a load.
-  float advance_seen(uint32_t& state, uint32_t word) const {
-    const NgramTransition* found = state == kEmptyContext ? nullptr : find(state, word);
-    return found ? follow(*found, state) : advance(state, word);
-  }
-
-  void prefetch_seen(uint32_t state, uint32_t word) const {
-    if (state != kEmptyContext)
-      load_early(&transitions[transition_slot(state, word, transitions.size)]);
+  // Starts loading what prefetch() will read.
+  void prefetch_state(uint32_t state) const {
+    is_hashed() ? load_early(&hashed.states[state]) : load_early(compact.first_slot.address(state));
   }
 
  private:
+  bool is_hashed() const { return hashed.states.size > 0; }
+
   uint32_t reserved_id(std::string_view word) const {
     const int32_t id = vocabulary.find(word);
     if (id == Vocabulary::kMissing) damaged(vocabulary.spellings.values.data);
     return id;
-  }
-
-  float follow(const NgramTransition& transition, uint32_t& state) const {
-    state = checked_index(transition.next, states.size);
-    return checked_score(transition.log_probability);
-  }
-
-  // A whole table has a free slot, so a search that comes to the end twice has met damage.
-  const NgramTransition* find(uint32_t state, uint32_t word) const {
-    bool has_wrapped = false;
-    for (size_t at = transition_slot(state, word, transitions.size);;) {
-      const NgramTransition& slot = transitions[at];
-      if (slot.state == state && slot.word == word) return &slot;
-      if (slot.state == kEmptyContext) return nullptr;
-      if (++at < transitions.size) continue;
-      if (std::exchange(has_wrapped, true)) damaged(transitions.data);
-      at = 0;
-    }
   }
 };
 

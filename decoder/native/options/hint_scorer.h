@@ -37,7 +37,7 @@ class HintScorer {
     Translation translation;
     translation.entry = Translation::entry_of_hint(phrase);
     translation.length = words.size;
-    translation.fixed = cache.penalties(words.size);
+    translation.fixed = system_.penalties(words.size);
     for_each_new_score(phrase, [&](size_t column, float score) {
       translation.fixed += system_.weights[column] * score;
     });
@@ -130,7 +130,7 @@ class HintScorer {
   static std::vector<uint32_t> lm_ids_of(const System& system, TranslationCache& cache,
                                          const Hints& hints) {
     std::vector<uint32_t> ids;
-    const size_t known = system.table.target_vocabulary().size();
+    const size_t known = system.table.target_vocabulary.size();
     for (size_t lm = 0; lm < system.lms.size(); ++lm)
       for (size_t word = 0; word < hints.words.size(); ++word)
         ids.push_back(static_cast<size_t>(hints.ids[word]) < known
@@ -149,7 +149,7 @@ class HintScorer {
     const Hints::PhraseValues& values = hints_.phrase_values[phrase];
     const std::array scores{std::log(kSmoothedSingleton), values.inverse_lexical,
                             new_direct_score(phrase), values.direct_lexical};
-    for (size_t column = 0; column < std::min(scores.size(), system_.table.score_count()); ++column)
+    for (size_t column = 0; column < std::min(scores.size(), system_.table.score_count); ++column)
       visit(column, scores[column]);
   }
 
@@ -160,8 +160,8 @@ class HintScorer {
     if (option.is_hinted()) {
       log_p = new_direct_score(phrase);
       visit(kNewPhrases, 1);
-    } else if (option.in_table() && system_.table.score_count() > kDirectPhrase) {
-      log_p = system_.table.score(option.entry, kDirectPhrase);
+    } else if (option.in_table() && system_.table.score_count > kDirectPhrase) {
+      log_p = option.table_scores[kDirectPhrase];
     }
     const Hints::PhraseValues& values = hints_.phrase_values[phrase];
     const int32_t source_length = hints_.phrases[phrase].span.length();

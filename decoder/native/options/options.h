@@ -128,7 +128,7 @@ class SentenceOptions {
  private:
   struct TableMatch {
     Span span;
-    size_t phrase;
+    EntryRange entries;
     const Translations* translations;
   };
 
@@ -139,20 +139,18 @@ class SentenceOptions {
                                   const GivenTranslation* given) {
     const PhraseTable& table = system_.table;
     std::vector<int32_t> ids;
-    for (const auto& word : words) ids.push_back(table.source_vocabulary().find(word));
+    for (const auto& word : words) ids.push_back(table.source_vocabulary.find(word));
     std::vector<TableMatch> matches;
     for (int32_t start = 0; start < length_; ++start) {
-      PhraseTable::Prefix prefix;
-      for (int32_t stop = start + 1; stop <= std::min(length_, start + kLongestSourcePhrase);
-           ++stop) {
-        prefix = table.extend(prefix, ids[stop - 1]);
-        if (prefix.empty()) break;
-        if (!table.is_phrase(prefix)) continue;
-        if (given) uncached_.push_back(cache.fitting(prefix.begin, *given));
-        matches.push_back({{start, stop},
-                           prefix.begin,
-                           given ? uncached_.back().get() : &cache.of_phrase(prefix.begin)});
-      }
+      const size_t longest = std::min(length_ - start, kLongestSourcePhrase);
+      auto add_match = [&](int32_t length, size_t phrase, EntryRange entries) {
+        auto fits = [&](View<int32_t> target) { return given->holds(target); };
+        if (given) uncached_.push_back(cache.of_entries(entries, fits));
+        matches.push_back({{start, start + length},
+                           entries,
+                           given ? uncached_.back().get() : &cache.of_phrase(phrase, entries)});
+      };
+      for_each_prefix(table, {&ids[start], longest}, add_match);
     }
     return matches;
   }
@@ -169,8 +167,7 @@ class SentenceOptions {
     for (const Translation& translation : phrase.translations->list)
       if (constraints_.empty()
               ? translation.reserved == 0
-              : constraints_.permits(phrase.span, system_.table.target(translation.entry),
-                                     system_.reserved))
+              : constraints_.permits(phrase.span, translation.table_target(), system_.reserved))
         add(phrase.span, translation);
   }
 
@@ -180,7 +177,7 @@ class SentenceOptions {
                 bool unknown = false) {
     auto is_same = [&](const Option& option) {
       if (!option.in_table()) return false;
-      const auto target = system_.table.target(option.entry);
+      const auto target = option.table_target();
       return std::equal(target.begin(), target.end(), term.ids.begin(), term.ids.end());
     };
     const bool wanted =
@@ -196,7 +193,7 @@ class SentenceOptions {
   // The target ids of an option. A copied word gets kNoWord, so that no hint rewards it.
   View<int32_t> target_of(const Option& option, const std::vector<Term>& terms,
                           const Hints& hints) const {
-    if (option.in_table()) return system_.table.target_to_compare(option.entry);
+    if (option.in_table()) return option.table_target();
     if (option.is_hinted()) return hints.target_of(Translation::hint_of_entry(option.entry));
     if (option.entry == Translation::kCopied) return {&kNoWord, 1};
     const auto& ids = terms[Translation::term_of_entry(option.entry)].ids;
@@ -216,11 +213,14 @@ class SentenceOptions {
       if (is_target(target_of(options_[at], terms, hints))) return hinted_.push_back({at, hint});
     if (!permits(span, target)) return;
     hinted_.push_back({options_.size(), hint});
-    const EntryRange entries = match ? system_.table.entries(match->phrase) : EntryRange{0, 0};
-    for (int64_t entry = entries.begin; entry < entries.end; ++entry)
-      if (is_target(system_.table.target_to_compare(entry)))
-        return add_uncached(span, cache.of_entry(entry));
-    const float seen = entries.begin < entries.end ? system_.table.counts(entries.begin).source : 0;
+    const EntryRange entries = match ? match->entries : EntryRange{};
+    float seen = 0;
+    if (entries.begin < entries.end) {
+      if (static_cast<size_t>(entries.end - entries.begin) > match->translations->list.size())
+        if (auto left_out = cache.of_entries(entries, is_target); !left_out->list.empty())
+          return add_uncached(span, std::move(left_out));
+      seen = EntryReader(system_.table)(entries.begin).counts.source;
+    }
     add(span, hint_scorer_->new_pair(cache, hint, seen > 0 ? std::min(seen, 1e9f) : 0));
   }
 

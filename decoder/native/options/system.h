@@ -29,8 +29,8 @@ struct Columns {
       count;
 
   Columns(const PhraseTable& table, size_t lm_count, size_t stored_count, size_t hint_count)
-      : reordering(table.score_count()),
-        distortion(reordering + table.reordering_count()),
+      : reordering(table.score_count),
+        distortion(reordering + table.reordering_count),
         word_penalty(distortion + 1),
         phrase_penalty(distortion + 2),
         unknown_word(distortion + 3),
@@ -40,10 +40,11 @@ struct Columns {
         count(hints + hint_count) {}
 };
 
-// A plugin's scores, with a row for each entry of the table.
+// A plugin's scores. Without codes, there is a row for each entry of the table.
 struct StoredScores {
-  View<float> values;
+  View<float> rows;
   size_t width;
+  PackedColumn codes;  // By entry: its row.
 };
 
 struct SearchSettings {
@@ -68,14 +69,18 @@ struct System {
   float lm_weight(size_t lm) const { return weights[columns.lms + lm] * kLn10; }
   float hint_weight(size_t score) const { return weights[columns.hints + score]; }
   float distortion_weight() const { return weights[columns.distortion]; }
+  float penalties(size_t length) const {
+    return weights[columns.phrase_penalty] - weights[columns.word_penalty] * length;
+  }
 
   // Calls visit(column, score) for each score that a plugin has stored for the entry.
   template <class Visit>
   void for_each_stored_score(int64_t entry, Visit visit) const {
     size_t column = columns.stored;
-    for (const auto& [values, width] : stored)
-      for (size_t at = 0; at < width; ++at)
-        visit(column++, checked_score(values[entry * width + at]));
+    for (const auto& [rows, width, codes] : stored) {
+      const size_t row = codes.bytes ? codes[entry] : entry;
+      for (size_t at = 0; at < width; ++at) visit(column++, checked_score(rows[row * width + at]));
+    }
   }
 };
 

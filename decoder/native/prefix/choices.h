@@ -36,7 +36,7 @@ class Choices {
  public:
   // `request` must outlive this object.
   Choices(const System& system, TranslationCache& cache, PrefixRequest& request)
-      : words(system.table.target_vocabulary()),
+      : words(system.table.target_vocabulary),
         system_(system),
         cache_(cache),
         request_(request),
@@ -164,7 +164,7 @@ class Choices {
   }
 
   View<int32_t> target_of(const Option& option) const {
-    if (option.in_table()) return system_.table.target(option.entry);
+    if (option.in_table()) return option.table_target();
     if (option.entry == Translation::kCopied) return {&copies_[option.span.start], 1};
     if (option.is_hinted())
       return request_.hints.target_of(Translation::hint_of_entry(option.entry));

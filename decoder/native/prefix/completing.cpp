@@ -80,9 +80,9 @@ CompletionStep last_step_of(const Hypothesis& hypothesis, const TargetWords& wor
   CompletionStep step{hypothesis.span.start, hypothesis.span.stop, {}, {}, copied, !option};
   for (const int32_t word : hypothesis.words) step.words.emplace_back(words[word]);
   if (option && option->in_table())
-    table.for_each_link(option->entry, option->span.length(), [&](size_t source, size_t target) {
-      step.links.emplace_back(source, target);
-    });
+    table.for_each_link(
+        EntryReader(table)(option->entry), option->span.length(),
+        [&](size_t source, size_t target) { step.links.emplace_back(source, target); });
   if (option && option->is_hinted()) {
     const View<int32_t> ends = hints.links_of(Translation::hint_of_entry(option->entry));
     for (size_t end = 0; end < ends.size; end += 2)

@@ -18,16 +18,17 @@ void add_step_values(const System& system, const Option* previous, const Option&
   const Columns& columns = system.columns;
   auto add_reordering = [&](const Option* scored, int column, Orientation orientation) {
     if (scored && column >= 0)
-      values[columns.reordering + column] += scored->reordering_score(table, column, orientation);
+      values[columns.reordering + column] += scored->reordering_score(columns, column, orientation);
   };
   if (option.unknown) values[columns.unknown_word] += kUnknownWordScore;
-  for (size_t score = 0; option.improvised && score < table.score_count(); ++score)
+  for (size_t score = 0; option.improvised && score < table.score_count; ++score)
     values[score] += option.improvised_score();
   if (option.in_table()) {
-    for (size_t score = 0; score < table.score_count(); ++score)
-      values[score] += table.score(option.entry, score);
-    system.for_each_stored_score(option.entry,
-                                 [&](size_t column, float score) { values[column] += score; });
+    for (size_t score = 0; score < table.score_count; ++score)
+      values[score] += option.table_scores[score];
+    const float* stored = option.table_scores + table.score_count + table.reordering_count;
+    for (size_t column = columns.stored; column < columns.hints; ++column)
+      values[column] += *stored++;
   }
   add_reordering(&option, system.reordering.backward_column[backward], backward);
   add_reordering(previous, system.reordering.forward_column[forward], forward);

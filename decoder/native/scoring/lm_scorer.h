@@ -18,12 +18,12 @@ class CachedLm {
   const uint32_t sentence_end;
 
   void prefetch(uint32_t state, uint32_t word) const {
-    const NgramTransition& slot = recent_[transition_slot(state, word, kSlots)];
+    const NgramTransition& slot = recent_[slot_of(scramble(pack(state, word)), kSlots)];
     if (slot.state != state || slot.word != word) model_.prefetch(state, word);
   }
 
   float advance(uint32_t& state, uint32_t word) {
-    NgramTransition& slot = recent_[transition_slot(state, word, kSlots)];
+    NgramTransition& slot = recent_[slot_of(scramble(pack(state, word)), kSlots)];
     if (slot.state != state || slot.word != word) {
       slot = {state, word, 0, state};
       slot.log_probability = model_.advance(slot.next, word);

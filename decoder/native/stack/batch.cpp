@@ -39,7 +39,7 @@ Batch::Batch(const System& system, TranslationCache& cache,
 }
 
 std::vector<int32_t> Batch::target_ids(const std::vector<std::string>& words) {
-  const Vocabulary& known = system_.table.target_vocabulary();
+  const Vocabulary& known = system_.table.target_vocabulary;
   std::vector<int32_t> ids;
   for (const auto& word : words) {
     const int32_t id = known.find(word);
@@ -94,9 +94,8 @@ Results Batch::force(const std::vector<std::vector<std::string>>& translations, 
   for_each_sentence([&](Sentence& sentence, Workspace&) {
     const GivenTranslation given(std::move(ids.at(&sentence - sentences_.data())));
     collect(sentence, &given);
-    ForcedSearch search(system_, *sentence.options, given, [&](const Option& option) {
-      return target_of(sentence, option.span, option.entry);
-    });
+    ForcedSearch search(system_, *sentence.options, given,
+                        [&](const Option& option) { return target_of(sentence, option); });
     auto spell = [](uint64_t hash, const Option& option) { return hash_more(hash, option.id); };
     if (search.run()) keep_paths(sentence, search.lattice(), spell, count);
     sentence.options.reset();
@@ -197,9 +196,13 @@ Results Batch::results(size_t count) {
   return gather();
 }
 
-View<int32_t> Batch::target_of(const Sentence& sentence, Span span, int64_t entry) const {
+View<int32_t> Batch::target_of(const Sentence& sentence, const Option& option) {
+  return option.in_table() ? option.table_target()
+                           : target_outside_table(sentence, option.span, option.entry);
+}
+
+View<int32_t> Batch::target_outside_table(const Sentence& sentence, Span span, int64_t entry) {
   if (entry == Translation::kCopied) return {&sentence.copy_ids[span.start], 1};
-  if (entry >= 0) return system_.table.target(entry);
   if (entry <= Translation::kFirstHint)
     return sentence.hints.target_of(Translation::hint_of_entry(entry));
   const auto& ids = sentence.terms[Translation::term_of_entry(entry)].ids;
@@ -208,8 +211,7 @@ View<int32_t> Batch::target_of(const Sentence& sentence, Span span, int64_t entr
 
 void Batch::finish(Sentence& sentence, size_t count) {
   auto spell = [&](uint64_t hash, const Option& option) {
-    for (int32_t word : target_of(sentence, option.span, option.entry))
-      hash = hash_more(hash, word);
+    for (int32_t word : target_of(sentence, option)) hash = hash_more(hash, word);
     return hash;
   };
   keep_paths(sentence, sentence.search->lattice(), spell, count);
@@ -254,6 +256,7 @@ Results Batch::gather() {
 // `options` is in ascending order.
 OptionArrays Batch::describe(View<int64_t> options) {
   OptionArrays arrays;
+  EntryReader read(system_.table);
   size_t at = 0;
   for (const size_t number : options) {
     while (number >= sentences_.at(at).first_option + sentences_[at].choices.size()) ++at;
@@ -267,7 +270,8 @@ OptionArrays Batch::describe(View<int64_t> options) {
     arrays.improvised.push_back(entry < Translation::kCopied && !is_hinted &&
                                 sentences_[at].terms[Translation::term_of_entry(entry)].demand ==
                                     Demand::kImprovised);
-    const auto target = target_of(sentences_[at], span, entry);
+    const auto target =
+        entry >= 0 ? read(entry).target.view() : target_outside_table(sentences_[at], span, entry);
     for (int32_t word : target) {
       const uint32_t id = batch_word_ids_.insert(word, batch_words_.size());
       if (id == batch_words_.size()) batch_words_.push_back(word);
@@ -278,7 +282,7 @@ OptionArrays Batch::describe(View<int64_t> options) {
       arrays.target_links.values.push_back(target);
     };
     if (entry >= 0) {
-      system_.table.for_each_link(entry, span.length(), link);
+      system_.table.for_each_link(read(entry), span.length(), link);
     } else if (is_hinted) {
       const auto ends = sentences_[at].hints.links_of(Translation::hint_of_entry(entry));
       for (size_t end = 0; end < ends.size; end += 2) link(ends[end], ends[end + 1]);
@@ -293,7 +297,7 @@ OptionArrays Batch::describe(View<int64_t> options) {
 }
 
 std::vector<std::string_view> Batch::target_words() const {
-  const Vocabulary& known = system_.table.target_vocabulary();
+  const Vocabulary& known = system_.table.target_vocabulary;
   std::vector<std::string_view> words;
   for (const size_t id : batch_words_)
     words.push_back(id < known.size()

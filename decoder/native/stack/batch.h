@@ -99,7 +99,8 @@ class Batch {
   void keep_paths(Sentence& sentence, const Lattice& lattice, Spell spell, size_t count);
   void number_options();
   Results gather();
-  View<int32_t> target_of(const Sentence& sentence, Span span, int64_t entry) const;
+  static View<int32_t> target_of(const Sentence& sentence, const Option& option);
+  static View<int32_t> target_outside_table(const Sentence& sentence, Span span, int64_t entry);
   int64_t number_of(size_t sentence, uint32_t node) const;
 
   const System& system_;

@@ -2,7 +2,7 @@
 // one set of weights and a cache of scored translations. Python makes a Batch from an Engine.
 #pragma once
 
-#include "lm/ngram_bindings.h"
+#include "lm/ngram_views.h"
 #include "options/hints.h"
 #include "options/translations.h"
 
@@ -20,9 +20,11 @@ inline Engine* new_engine(const py::object& table, const py::tuple& lms,
   const PhraseTable phrases = phrase_table_of(table);
   std::vector<StoredScores> scores;
   size_t stored_count = 0;
-  for (const auto& array : stored_scores) {
-    const size_t width = array.cast<py::array>().shape(1);
-    scores.push_back({view<float>(array), width});
+  for (const auto& stored : stored_scores) {
+    const auto width = stored.attr("width").cast<size_t>();
+    const py::object codes = stored.attr("codes");
+    scores.push_back({view<float>(stored.attr("rows")), width,
+                      codes.is_none() ? PackedColumn{} : packed_column_of(codes)});
     stored_count += width;
   }
   System system{phrases,
@@ -38,7 +40,7 @@ inline Engine* new_engine(const py::object& table, const py::tuple& lms,
   system.reordering = reordering_model_of(table.attr("reordering_model"));
   if (settings.distortion_limit < 0 || settings.distortion_limit > Coverage::kWindow)
     system.settings.distortion_limit = Coverage::kWindow;
-  if (!reserved.empty()) system.reserved.resize(phrases.target_vocabulary().size());
+  if (!reserved.empty()) system.reserved.resize(phrases.target_vocabulary.size());
   for (const size_t word : reserved) system.reserved.at(word) = true;
   return new Engine{std::move(system)};
 }

@@ -73,12 +73,9 @@ class HeldOut:
     def entries(self, source: Text, target: Text) -> Array:
         """The table's entry for each pair, or -1."""
         table, targets = self.table, self.table.target_text()
-        rows = {tuple(words): row for row, words in enumerate(table.source_text().sentences())}
 
         def entry(words: list[str], translation: list[str]) -> int:
-            if (row := rows.get(tuple(words))) is None:
-                return -1
-            candidates = np.array(table.entries_of(row))
+            candidates = np.array(table.look_up(words), np.int64)
             known = targets.take(candidates).sentences()
             return int(candidates[known.index(translation)]) if translation in known else -1
 

@@ -3,7 +3,7 @@
 // Call `add_occurrences` with one bucket from occurrences.h, and then `finish` for a row of records
 // per bucket. The new buckets are ranges of source phrases, which phrase_counts.h reads in order.
 //
-// A record's key has the source phrase first. Its tail holds the `Evidence`, the count of the pair,
+// A record's tail holds the `Evidence`, the count of the pair,
 // the count of the target phrase, and the number of that phrase's distinct sources. The
 // orientations come last: one byte if the pair occurred once, and otherwise all the
 // `OrientationCounts`.
@@ -11,7 +11,8 @@
 
 #include <array>
 
-#include "records.h"
+#include "buckets.h"
+#include "grouping.h"
 #include "tables/reordering.h"
 
 namespace smt {
@@ -27,71 +28,100 @@ inline void count_orientations(uint8_t both, uint64_t count, OrientationCounts& 
 
 class Entries {
  public:
-  // How many pairs have each count. The last element also covers all higher counts.
+  // For each `Evidence::kind`, how many pairs have each count. The last also covers higher counts.
   std::vector<int64_t> count_of_counts;
 
   // `splitters` are sorted source phrases, each of which starts a new bucket.
-  Entries(WordCode code, RaggedView<> splitters, size_t highest_count)
-      : count_of_counts(highest_count + 1), code_(code), buckets_(splitters.size() + 1) {
-    for (size_t row = 0; row < splitters.size(); ++row)
+  Entries(WordCode code, RaggedView<> splitters, size_t kinds, size_t highest_count)
+      : count_of_counts(kinds * (highest_count + 1)),
+        code_(code),
+        highest_count_(highest_count),
+        buckets_(splitters.size() + 1) {
+    for (size_t row = 0; row < splitters.size(); ++row) {
       splitters_.push_back(code.encode(splitters[row]));
+      splitter_starts_.push_back(leading_bytes(splitters_.back().append(kChunk, 0)));
+      splitters_.back().resize(splitters_.back().size() - kChunk);
+    }
   }
 
-  void add_occurrences(Bytes records) {
-    const auto sorted = sorted_records(records);
-    for_each_run({sorted.data(), sorted.size()}, &Record::first, [&](View<SortedRecord> target) {
+  void add_occurrences(Bytes bytes) {
+    const std::vector<Record> records = records_of(bytes);
+    const Groups targets = grouped(records, &Record::target),
+                 pairs = grouped(records, &Record::key);
+    struct Target {
       uint64_t count = 0, sources = 0;
-      for_each_run(target, &Record::second, [&](View<SortedRecord> pair) {
-        ++sources;
-        for (const SortedRecord& occurrence : pair)
-          count += static_cast<uint8_t>(occurrence.record.tail().back());
-      });
-      for_each_run(target, &Record::second,
-                   [&](View<SortedRecord> pair) { add_pair(pair, count, sources); });
-    });
+    };
+    std::vector<Target> totals(targets.count);
+    // The occurrences of a pair are chained, from the last back to the first.
+    std::vector<uint32_t> last(pairs.count, kNone), earlier(records.size());
+    for (uint32_t at = 0; at < records.size(); ++at) {
+      earlier[at] = std::exchange(last[pairs.of_record[at]], at);
+      totals[targets.of_record[at]].count += static_cast<uint8_t>(records[at].tail().back());
+      totals[targets.of_record[at]].sources += earlier[at] == kNone;
+    }
+    buckets_.expect(bytes.size() + 4 * pairs.count);
+    for (const uint32_t at : last) {
+      start_pair();
+      for (uint32_t next = at; next != kNone; next = earlier[next]) add_occurrence(records[next]);
+      finish_pair(records[at], totals[targets.of_record[at]].count,
+                  totals[targets.of_record[at]].sources);
+    }
   }
 
-  RaggedVector<uint8_t> finish() { return joined(buckets_); }
+  FilledBuckets finish() const { return buckets_.finish(); }
 
  private:
+  static constexpr uint32_t kNone = UINT32_MAX;
+
   // One way to link the words of the current pair, and how often it occurred.
   struct Linking {
     Evidence evidence;
     uint64_t count;
   };
 
-  void add_pair(View<SortedRecord> occurrences, uint64_t target_count, uint64_t target_sources) {
-    const Bytes target = occurrences[0].record.first(), source = occurrences[0].record.second();
-    OrientationCounts orientations{};
-    uint64_t count = 0;
-    uint8_t both = 0;
+  void start_pair() {
+    orientations_ = {};
+    count_ = 0;
     linkings_.clear();
-    for (const SortedRecord& occurrence : occurrences) {
-      TailReader tail(occurrence.record.tail());
-      const auto evidence =
-          Evidence::read(tail, source.size() / code_.width(), target.size() / code_.width());
-      both = tail.byte();
-      const uint8_t times = tail.byte();
-      count_orientations(both, times, orientations);
-      count += times;
-      auto linking = std::find_if(linkings_.begin(), linkings_.end(), [&](const Linking& known) {
-        return known.evidence.links == evidence.links;
-      });
-      if (linking == linkings_.end()) linking = linkings_.insert(linking, {evidence, 0});
-      linking->count += times;
-    }
+  }
+
+  void add_occurrence(Record occurrence) {
+    TailReader tail(occurrence.tail());
+    const auto evidence = Evidence::read(tail, code_.words_in(occurrence.source()),
+                                         code_.words_in(occurrence.target()));
+    both_orientations_ = tail.byte();
+    const uint8_t times = tail.byte();
+    count_orientations(both_orientations_, times, orientations_);
+    count_ += times;
+    for (Linking& known : linkings_)
+      if (known.evidence.links == evidence.links) return void(known.count += times);
+    linkings_.push_back({evidence, times});
+  }
+
+  void finish_pair(Record occurrence, uint64_t target_count, uint64_t target_sources) {
     Evidence chosen = most_frequent(false);
     chosen.inverse = most_frequent(true).inverse;
-    RecordWriter record(source, target);
+    RecordWriter record(buckets_.room(), occurrence.source(), occurrence.target());
     chosen.write(record);
-    for (const uint64_t value : {count, target_count, target_sources}) record.add_count(value);
-    if (count == 1)
-      record.add_byte(both);
+    for (const uint64_t value : {count_, target_count, target_sources}) record.add_count(value);
+    if (count_ == 1)
+      record.add_byte(both_orientations_);
     else
-      for (const uint64_t times : orientations) record.add_count(times);
-    const auto bucket = std::upper_bound(splitters_.begin(), splitters_.end(), source);
-    buckets_[bucket - splitters_.begin()] += record.finish();
-    ++count_of_counts[std::min<uint64_t>(count, count_of_counts.size() - 1)];
+      for (const uint64_t times : orientations_) record.add_count(times);
+    buckets_.keep(record.finish(), bucket_of(occurrence.source()));
+    ++count_of_counts[chosen.kind() * (highest_count_ + 1) + std::min(count_, highest_count_)];
+  }
+
+  // The number of splitters up to `source`. The leading bytes nearly always decide, and are
+  // searched without branches.
+  size_t bucket_of(Bytes source) const {
+    const uint64_t start = leading_bytes(source);
+    size_t bucket = 0;
+    for (size_t size = splitters_.size() + 1; size > 1; size -= size / 2)
+      bucket += splitter_starts_[bucket + size / 2 - 1] <= start ? size / 2 : 0;
+    while (bucket > 0 && splitter_starts_[bucket - 1] == start && source < splitters_[bucket - 1])
+      --bucket;
+    return bucket;
   }
 
   // Like Moses, this breaks a tie in favour of the links with the greatest `sort_key`.
@@ -116,8 +146,15 @@ class Entries {
   }
 
   WordCode code_;
-  std::vector<std::string> splitters_, buckets_;
+  uint64_t highest_count_;
+  std::vector<std::string> splitters_;
+  std::vector<uint64_t> splitter_starts_;
+  Buckets buckets_;
+  // These describe the current pair.
   std::vector<Linking> linkings_;
+  OrientationCounts orientations_;
+  uint64_t count_;
+  uint8_t both_orientations_;
 };
 
 }  // namespace smt

@@ -3,11 +3,12 @@
 // Call `add_corpus` with a shard of the corpus, and then `finish` for a row of records per bucket.
 // All occurrences of a target phrase go to the same bucket, where entries.h counts them.
 //
-// A record's key has the target phrase first. Its tail holds the `Evidence`, a byte for the two
+// A record's tail holds the `Evidence`, a byte for the two
 // orientations, and a byte that counts equal occurrences.
 #pragma once
 
-#include "records.h"
+#include "buckets.h"
+#include "grouping.h"
 #include "sentence_pair.h"
 
 namespace smt {
@@ -28,7 +29,10 @@ struct CorpusSide {
 
 class Occurrences {
  public:
-  Occurrences(WordCode code, size_t buckets) : code_(code), buckets_(buckets) {}
+  Occurrences(WordCode code, size_t buckets, size_t expected_bytes)
+      : code_(code), buckets_(buckets) {
+    buckets_.expect(expected_bytes);
+  }
 
   void add_corpus(const CorpusSide& source, const CorpusSide& target, int max_length,
                   bool hierarchical) {
@@ -37,59 +41,74 @@ class Occurrences {
       pair.assign(source.text[sentence].size, target.text[sentence].size,
                   source.link_positions[sentence], target.link_positions[sentence]);
       if (hierarchical) pair.mark_blocks();
-      const std::string sources = code_.encode(source.text[sentence]);
-      const std::string targets = code_.encode(target.text[sentence]);
+      const std::string sources = code_.encode(source.text[sentence]).append(kChunk, 0);
+      const std::string targets = code_.encode(target.text[sentence]).append(kChunk, 0);
       pair.for_each_phrase_pair(max_length, [&](Span f, Span e) {
-        char links[kMostLinkBytes] = {};
-        for (int j = e.start, bit = 0; j < e.stop; ++j)
-          for (int i = f.start; i < f.stop; ++i, ++bit)
-            links[bit / 8] |= pair.linked(i, j) << bit % 8;
-        const Bytes bits(links, Evidence::link_bytes(f.length(), e.length()));
-        RecordWriter record(phrase(targets, e), phrase(sources, f));
-        Evidence{f.length(), e.length(), bits, target.lexical_weight(sentence, e),
-                 source.lexical_weight(sentence, f)}
+        char links[kMostLinkBytes + kChunk];
+        RecordWriter record(buckets_.room(), phrase(sources, f), phrase(targets, e));
+        Evidence{f.length(),
+                 e.length(),
+                 link_bits(pair, f, e, links),
+                 target.lexical_weight(sentence, e),
+                 source.lexical_weight(sentence, f),
+                 pair.loose_edges(f, e)}
             .write(record);
         record.add_byte(pair.backward(f, e) * kOrientations + pair.forward(f, e));
         record.add_byte(1);
-        add(record.finish(), f.length() + e.length() <= kShortPair);
+        const Bytes bytes = record.finish();
+        if (f.length() + e.length() > kShortPair || !add_to_recent(bytes))
+          buckets_.keep(bytes, slot_of(scramble(hash_of(phrase(targets, e))), buckets_.count()));
       });
     }
   }
 
-  RaggedVector<uint8_t> finish() { return joined(buckets_); }
+  FilledBuckets finish() const { return buckets_.finish(); }
 
  private:
-  static constexpr size_t kMostLinkBytes = 20 * 20 / 8, kRecent = 1 << 16;
-  static constexpr int kShortPair = 4;
+  static constexpr size_t kMostLinkBytes = 20 * 20 / 8, kRecent = 1 << 15;
+  static constexpr int kShortPair = 3;
 
   Bytes phrase(Bytes sentence, Span span) const {
-    return sentence.substr(span.start * code_.width(), span.length() * code_.width());
+    return {sentence.data() + span.start * code_.width(), size_t(span.length()) * code_.width()};
   }
 
-  // If an equal record was added recently, this raises its count instead of adding another record.
-  // Otherwise the commonest words would make their buckets far larger than the rest.
-  void add(Bytes record, bool may_be_common) {
-    const std::hash<Bytes> hash;
-    std::string& bucket = buckets_[hash(Record(record.data()).first()) % buckets_.size()];
-    if (may_be_common) {
-      const Bytes uncounted = record.substr(0, record.size() - 1);
-      Place& last = recent_[hash(uncounted) % kRecent];
-      if (last.bucket == &bucket && bucket.compare(last.start, uncounted.size(), uncounted) == 0) {
-        auto& count = reinterpret_cast<uint8_t&>(bucket[last.start + uncounted.size()]);
-        if (count < UINT8_MAX) return void(++count);
+  static Bytes link_bits(const SentencePair& pair, Span f, Span e, char* bytes) {
+    uint64_t waiting = 0;
+    char* next = bytes;
+    for (int j = e.start, bits = 0; j < e.stop; ++j) {
+      if (bits + f.length() >= 64) {
+        std::memcpy(next, &waiting, sizeof waiting);
+        next += bits / 8;
+        waiting >>= bits / 8 * 8;
+        bits %= 8;
       }
-      last = {&bucket, bucket.size()};
+      waiting |= pair.links_of(j, f) << bits;
+      bits += f.length();
     }
-    bucket += record;
+    std::memcpy(next, &waiting, sizeof waiting);
+    return {bytes, Evidence::link_bytes(f.length(), e.length())};
+  }
+
+  // If an equal record was kept recently, this raises that record's count and returns true.
+  // Otherwise the commonest words would make their buckets far larger than the rest.
+  bool add_to_recent(Bytes record) {
+    const Bytes uncounted = record.substr(0, record.size() - 1);
+    Place& last = recent_[slot_of(hash_of(uncounted), kRecent)];
+    if (last.size == record.size()) {
+      char* const kept = buckets_.kept_bytes() + last.start;
+      auto& count = reinterpret_cast<uint8_t&>(kept[uncounted.size()]);
+      if (Bytes(kept, uncounted.size()) == uncounted && count < UINT8_MAX) return ++count;
+    }
+    last = {static_cast<size_t>(record.data() - buckets_.kept_bytes()), record.size()};
+    return false;
   }
 
   struct Place {
-    const std::string* bucket = nullptr;
-    size_t start = 0;
+    size_t start = 0, size = 0;
   };
 
   WordCode code_;
-  std::vector<std::string> buckets_;
+  Buckets buckets_;
   std::vector<Place> recent_ = std::vector<Place>(kRecent);
 };
 

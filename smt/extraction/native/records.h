@@ -1,11 +1,11 @@
 // Phrase pairs as strings of bytes, which can be spilled to disk and sorted without the corpus.
 //
-// A pass of extraction writes records with `RecordWriter`. The next pass sorts a bucket of them
-// with `sorted_records`, groups them with `for_each_run`, and reads their tails with `TailReader`.
+// A pass of extraction writes records with `RecordWriter` into the `Buckets` of buckets.h. The next
+// pass groups a bucket of them with grouping.h, and reads their tails with `TailReader`.
 //
 // A record is a key and a tail, after three bytes that give the sizes of the two phrases and of the
-// tail. The key is one phrase, a zero byte and the other phrase, so keys sort as pairs of phrases
-// do. The tail starts with the pair's `Evidence`.
+// tail. The key is the source phrase, a zero byte and the target phrase, so keys sort as the
+// entries of a table do. The tail starts with the pair's `Evidence`.
 #pragma once
 
 #include <algorithm>
@@ -29,6 +29,9 @@ class WordCode {
   }
 
   int width() const { return width_; }
+  int words_in(Bytes phrase) const {
+    return static_cast<uint8_t>(phrase.size()) / static_cast<uint8_t>(width_);
+  }
 
   std::string encode(View<int32_t> words) const {
     std::string bytes;
@@ -58,10 +61,11 @@ class Record {
 
   explicit Record(const char* start) : start_(start) {}
 
-  Bytes first() const { return {start_ + kSizes, size(0)}; }
-  Bytes second() const { return {start_ + kSizes + size(0) + 1, size(1)}; }
+  Bytes source() const { return {start_ + kSizes, size(0)}; }
+  Bytes target() const { return {start_ + kSizes + size(0) + 1, size(1)}; }
   Bytes key() const { return {start_ + kSizes, size(0) + 1 + size(1)}; }
   Bytes tail() const { return {key().data() + key().size(), size(2)}; }
+  Bytes whole() const { return {start_, size()}; }
   void prefetch() const { load_early(start_); }
   size_t size() const { return kSizes + key().size() + size(2); }
 
@@ -71,24 +75,37 @@ class Record {
   const char* start_;
 };
 
-// Builds a record; with phrases of up to 20 words, each part stays under 256 bytes.
+// With phrases of up to 20 words, each part of a record stays under 256 bytes.
+constexpr size_t kLongestRecord = Record::kSizes + 3 * 256;
+// Bytes are copied in chunks, so this many readable bytes must follow a phrase or a record.
+constexpr size_t kChunk = 16;
+
+// Short copies of a fixed size are much quicker than a call to memcpy. Returns the end of the copy.
+inline char* copy_in_chunks(Bytes bytes, char* to) {
+  std::memcpy(to, bytes.data(), kChunk);
+  for (size_t at = kChunk; at < bytes.size(); at += kChunk)
+    std::memcpy(to + at, &bytes[at], kChunk);
+  return to + bytes.size();
+}
+
+// Builds a record at `bytes`, where there must be room for kLongestRecord bytes.
 class RecordWriter {
  public:
-  RecordWriter(Bytes first, Bytes second) {
-    bytes_[0] = first.size();
-    bytes_[1] = second.size();
-    add(first);
+  RecordWriter(char* bytes, Bytes source, Bytes target) : bytes_(bytes) {
+    bytes_[0] = source.size();
+    bytes_[1] = target.size();
+    add(source);
     add_byte(0);
-    add(second);
+    add(target);
     tail_ = size_;
   }
 
-  void add(Bytes bytes) {
-    std::memcpy(bytes_ + size_, bytes.data(), bytes.size());
-    size_ += bytes.size();
-  }
+  void add(Bytes bytes) { size_ = copy_in_chunks(bytes, bytes_ + size_) - bytes_; }
   void add_byte(uint8_t byte) { bytes_[size_++] = byte; }
-  void add_float(float value) { add({reinterpret_cast<const char*>(&value), sizeof value}); }
+  void add_float(float value) {
+    std::memcpy(bytes_ + size_, &value, sizeof value);
+    size_ += sizeof value;
+  }
   void add_count(uint64_t count) {
     for (; count >= 128; count >>= 7) add_byte(count | 128);
     add_byte(count);
@@ -100,7 +117,7 @@ class RecordWriter {
   }
 
  private:
-  char bytes_[Record::kSizes + 3 * 256];
+  char* bytes_;
   size_t size_ = Record::kSizes, tail_;
 };
 
@@ -133,75 +150,30 @@ struct Evidence {
   int sources, targets;  // The lengths of the two phrases.
   Bytes links;           // A bit for each combination of a source word and a target word.
   float direct, inverse;
+  uint8_t loose_edges;  // 1 if the source starts or ends with an unaligned word, plus 2 if the
+                        // target does.
 
   static size_t link_bytes(int sources, int targets) { return (sources * targets + 7) / 8; }
 
   static Evidence read(TailReader& tail, int sources, int targets) {
-    return {sources, targets, tail.bytes(link_bytes(sources, targets)), tail.real(), tail.real()};
+    return {sources,     targets,     tail.bytes(link_bytes(sources, targets)),
+            tail.real(), tail.real(), tail.byte()};
   }
 
   void write(RecordWriter& record) const {
     record.add(links);
     record.add_float(direct);
     record.add_float(inverse);
+    record.add_byte(loose_edges);
   }
+
+  // `kinds_of` in ../thinning.py gives the same number.
+  int kind() const { return 4 * sources + loose_edges; }
 
   bool linked(int f, int e) const {
     const int bit = e * sources + f;
     return links[bit / 8] >> bit % 8 & 1;
   }
 };
-
-// A record with a copy of the start of its key. Most comparisons need only that copy, which saves
-// a cache miss.
-struct SortedRecord {
-  uint64_t high, low;  // The first bytes of the key.
-  Record record;
-};
-
-inline std::vector<SortedRecord> sorted_records(Bytes bytes) {
-  const char* const end = bytes.data() + bytes.size();
-  size_t count = 0;
-  for (const char* next = bytes.data(); next < end; next += Record(next).size()) ++count;
-  std::vector<SortedRecord> sorted;
-  sorted.reserve(count);
-  for (const char* next = bytes.data(); next < end; next += Record(next).size()) {
-    const Bytes key = Record(next).key();
-    uint64_t start[2] = {};
-    std::memcpy(start, key.data(), std::min(key.size(), sizeof start));
-    sorted.push_back({__builtin_bswap64(start[0]), __builtin_bswap64(start[1]), Record(next)});
-  }
-  std::sort(sorted.begin(), sorted.end(), [](const SortedRecord& a, const SortedRecord& b) {
-    if (a.high != b.high) return a.high < b.high;
-    return a.low != b.low ? a.low < b.low : a.record.key() < b.record.key();
-  });
-  return sorted;
-}
-
-// Calls visit(run) for each run of records that agree in `part`.
-template <class Visit>
-void for_each_run(View<SortedRecord> all, Bytes (Record::*part)() const, Visit visit) {
-  constexpr size_t kLookAhead = 12;
-  for (size_t begin = 0, end = 0; begin < all.size; begin = end) {
-    const Bytes shared = (all[begin].record.*part)();
-    do {
-      if (end + kLookAhead < all.size) all[end + kLookAhead].record.prefetch();
-    } while (++end < all.size && (all[end].record.*part)() == shared);
-    visit(View<SortedRecord>{&all[begin], end - begin});
-  }
-}
-
-// Moves the buckets into the rows of one array, and frees each bucket as soon as it is copied.
-inline RaggedVector<uint8_t> joined(std::vector<std::string>& buckets) {
-  size_t size = 0;
-  for (const std::string& bucket : buckets) size += bucket.size();
-  RaggedVector<uint8_t> rows;
-  rows.values.reserve(size);
-  for (std::string& bucket : buckets) {
-    rows.add_row(View<uint8_t>{reinterpret_cast<const uint8_t*>(bucket.data()), bucket.size()});
-    std::string().swap(bucket);
-  }
-  return rows;
-}
 
 }  // namespace smt

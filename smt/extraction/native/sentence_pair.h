@@ -19,19 +19,35 @@ class SentencePair {
     targets_ = targets;
     cells_.assign((sources + 2) * (targets + 2), 0);
     cell(-1, -1) = cell(sources, targets) = kLink;
+    first_ends_.assign(targets + 2, sources);
+    last_starts_.assign(targets + 2, 0);
     source_links_before_.assign(sources + 1, 0);
-    reach_.assign(targets, {sources, 0, 0});
+    reach_.assign(targets, {sources, 0, 0, 0});
     for (size_t link = 0; link < source_links.size; ++link) {
       const int f = source_links[link], e = target_links[link];
       cell(f, e) = kLink;
       ++source_links_before_[f + 1];
       reach_[e] = {std::min(reach_[e].start, f), std::max(reach_[e].stop, f + 1),
-                   reach_[e].links + 1};
+                   reach_[e].links + 1, 0};
+    }
+    for (size_t link = 0; link < source_links.size; ++link) {
+      Reach& reach = reach_[target_links[link]];
+      if (const int offset = source_links[link] - reach.start; offset < 32)
+        reach.bits |= 1u << offset;
     }
     for (int f = 0; f < sources; ++f) source_links_before_[f + 1] += source_links_before_[f];
   }
 
-  bool linked(int f, int e) const { return has(kLink, f, e); }
+  // A bit for each word of `source` that is linked to the target word. It must hold all such words.
+  uint64_t links_of(int e, Span source) const {
+    return uint64_t{reach_[e].bits} << ((reach_[e].start - source.start) & 31);
+  }
+
+  // Whether each side starts or ends with an unaligned word, as `Evidence` records it.
+  uint8_t loose_edges(Span source, Span target) const {
+    return (is_unaligned(source.start) | is_unaligned(source.stop - 1)) +
+           2 * (!reach_[target.start].links | !reach_[target.stop - 1].links);
+  }
 
   // Calls visit(source span, target span).
   template <class Visit>
@@ -50,6 +66,9 @@ class SentencePair {
     for_each_block(std::max(sources_, targets_), [&](Span tight, Span loose, Span target) {
       for (int f = loose.start; f <= tight.start; ++f) cell(f, target.stop - 1) |= kBlockStart;
       for (int f = tight.stop; f <= loose.stop; ++f) cell(f - 1, target.stop - 1) |= kBlockEnd;
+      first_ends_[target.stop] = std::min(first_ends_[target.stop], tight.stop - 1);
+      if (const int start = std::min(tight.start, sources_ - 2); start >= loose.start)
+        last_starts_[target.stop] = std::max(last_starts_[target.stop], start);
     });
   }
 
@@ -58,8 +77,7 @@ class SentencePair {
     if (const auto near = touching(source.start - 1, kBlockEnd, source.stop, kBlockStart, e);
         near != kRight)
       return near;
-    if (any(kBlockEnd, 0, source.start - 1, e)) return kRight;
-    return any(kBlockStart, source.stop + 1, sources_ - 1, e) ? kLeft : kRight;
+    return !has_block_before(source, e) && has_block_after(source, e) ? kLeft : kRight;
   }
 
   // Two oddities are copied from Moses. This function looks at the blocks that end at the next
@@ -70,8 +88,7 @@ class SentencePair {
     if (const auto near = touching(source.stop, kBlockStart, source.start - 1, kBlockEnd, e);
         near != kRight)
       return near;
-    if (any(kBlockStart, source.stop + 1, sources_ - 1, e)) return kRight;
-    return any(kBlockEnd, 0, source.start - 1, e) ? kLeft : kRight;
+    return !has_block_after(source, e) && has_block_before(source, e) ? kLeft : kRight;
   }
 
  private:
@@ -80,6 +97,7 @@ class SentencePair {
   // The source span that a target word's links cover, and the number of those links.
   struct Reach {
     int start, stop, links;
+    uint32_t bits;  // A bit for each linked word from `start` on, as far as any phrase reaches.
   };
 
   uint8_t& cell(int f, int e) { return cells_[(e + 1) * (sources_ + 2) + f + 1]; }
@@ -88,19 +106,17 @@ class SentencePair {
   }
   bool is_unaligned(int f) const { return source_links_before_[f + 1] == source_links_before_[f]; }
 
-  bool any(uint8_t mark, int start, int stop, int e) const {
-    for (int f = start; f < stop; ++f)
-      if (has(mark, f, e)) return true;
-    return false;
-  }
+  // Whether a block that ends at the target word `e` lies at a distance from `source`.
+  bool has_block_before(Span source, int e) const { return first_ends_[e + 1] < source.start - 1; }
+  bool has_block_after(Span source, int e) const { return last_starts_[e + 1] > source.stop; }
 
   // Returns kMonotone or kSwap if a neighbour touches the phrase pair, and otherwise kRight.
   Orientation touching(int monotone, uint8_t monotone_mark, int swap, uint8_t swap_mark,
                        int e) const {
     const bool straight = has(kLink, monotone, e), crossed = has(kLink, swap, e);
-    if ((straight && !crossed) || has(monotone_mark, monotone, e)) return kMonotone;
-    if ((crossed && !straight) || has(swap_mark, swap, e)) return kSwap;
-    return kRight;
+    const bool is_monotone = (straight & !crossed) | has(monotone_mark, monotone, e);
+    const bool is_swap = (crossed & !straight) | has(swap_mark, swap, e);
+    return is_monotone ? kMonotone : is_swap ? kSwap : kRight;
   }
 
   // Calls visit(tight, loose, target) for each target span that is part of a phrase pair. `tight`
@@ -129,6 +145,9 @@ class SentencePair {
   std::vector<uint8_t> cells_;
   std::vector<int> source_links_before_;
   std::vector<Reach> reach_;
+  // By target word, from -1 on: among the blocks that end there, the first source word that ends a
+  // block and the last source word that starts a block.
+  std::vector<int> first_ends_, last_starts_;
 };
 
 }  // namespace smt

@@ -21,7 +21,7 @@ ParsedArrays finish(TableReader& reader) {
   ParsedArrays result;
   result.source_words = py::cast(table.source_words.words());
   result.target_words = py::cast(table.target_words.words());
-  result.distinct_links = to_bytes_list(table.distinct_links);
+  result.distinct_links = to_byte_rows(table.distinct_links);
   result.sources = to_arrays(std::move(table.sources));
   result.targets = to_arrays(std::move(table.targets));
   result.source = to_array(std::move(table.source));
@@ -34,9 +34,12 @@ ParsedArrays finish(TableReader& reader) {
   return result;
 }
 
-FormattedLines format_lines(const py::object& python_table, size_t begin, size_t end) {
-  const PhraseTable table = phrase_table_of(python_table);
-  const TableLines lines = without_gil([&] { return format_table(table, begin, end); });
+FormattedLines format_lines(const py::object& python_part, const py::object& source_vocabulary,
+                            const py::object& target_vocabulary) {
+  const PartView part = part_view_of(python_part);
+  const Vocabulary sources = vocabulary_of(source_vocabulary),
+                   targets = vocabulary_of(target_vocabulary);
+  const TableLines lines = without_gil([&] { return format_table(part, sources, targets); });
   return {py::bytes(lines.phrases), py::bytes(lines.reordering)};
 }
 
@@ -85,6 +88,6 @@ PYBIND11_MODULE(_native, module) {
       .def("feed_reordering", &TableReader::feed_reordering, Released())
       .def("feed_phrases", &TableReader::feed_phrases, Released())
       .def("finish", &finish);
-  module.def("format_table", &format_lines, "table"_a, "begin"_a, "end"_a);
+  module.def("format_table", &format_lines, "part"_a, "source_vocabulary"_a, "target_vocabulary"_a);
   module.def("sort_rows", &sort_rows, "rows"_a);
 }

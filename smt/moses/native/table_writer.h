@@ -1,11 +1,12 @@
 // Formats a compiled table as the lines of Moses' phrase and reordering tables.
 //
-// Call `format_table` on consecutive ranges of source phrases, and append each result to the two
+// Call `format_table` on the parts of a verified table, and append each result to the two
 // files. A large table is then never in memory as text.
 #pragma once
 
 #include "common/text_fields.h"
-#include "tables/phrase_table.h"
+#include "tables/rows.h"
+#include "tables/vocabulary.h"
 
 namespace smt {
 
@@ -24,38 +25,37 @@ inline void append_probability(std::string& text, float score) {
 }
 
 // Appends what follows the two phrases on a line of the phrase table: scores, links and counts.
-inline void append_phrase_fields(std::string& text, const PhraseTable& table, size_t phrase,
-                                 int64_t entry) {
-  for (size_t column = 0; column < table.score_count(); ++column)
-    append_probability(text, table.score(entry, column));
+inline void append_phrase_fields(std::string& text, const PartView& part, size_t entry) {
+  const size_t scores = part.scores.size / part.targets.size();
+  for (size_t column = 0; column < scores; ++column)
+    append_probability(text, part.scores[entry * scores + column]);
   text += " |||";
-  table.for_each_link(entry, table.source(phrase).size, [&](size_t source, size_t target) {
-    text += ' ' + std::to_string(source) + '-' + std::to_string(target);
-  });
+  const View<uint8_t> positions = part.link_patterns[part.link_pattern[entry]];
+  for (size_t next = 0; next < positions.size; next += 2)
+    text += ' ' + std::to_string(positions[next]) + '-' + std::to_string(positions[next + 1]);
   text += " |||";
-  const EntryCounts counts = table.counts(entry);
-  for (const float count : {counts.target, counts.source, counts.pair}) {
-    if (!(count > 0)) break;
-    append_number(text += ' ', count);
+  for (const auto& counts : {part.target_counts, part.source_counts, part.pair_counts}) {
+    if (!(counts[entry] > 0)) break;
+    append_number(text += ' ', counts[entry]);
   }
   text += " ||| |||\n";
 }
 
-// The lines for all entries of the source phrases `begin` to `end`.
-inline TableLines format_table(const PhraseTable& table, size_t begin, size_t end) {
+inline TableLines format_table(const PartView& part, const Vocabulary& source_words,
+                               const Vocabulary& target_words) {
   TableLines lines;
   std::string pair;
-  for (size_t phrase = begin; phrase < std::min(end, table.source_count()); ++phrase) {
-    const EntryRange entries = table.entries(phrase);
-    for (int64_t entry = entries.begin; entry < entries.end; ++entry) {
+  for (size_t phrase = 0, entry = 0; phrase < part.sources.size(); ++phrase) {
+    for (const size_t end = entry + part.entries_per_source[phrase]; entry < end; ++entry) {
       pair.clear();
-      append_phrase(pair, table.source_vocabulary(), table.source(phrase));
-      append_phrase(pair += ' ', table.target_vocabulary(), table.target(entry));
-      append_phrase_fields(lines.phrases += pair, table, phrase, entry);
-      if (table.reordering_count() == 0) continue;
+      append_phrase(pair, source_words, part.sources[phrase]);
+      append_phrase(pair += ' ', target_words, part.targets[entry]);
+      append_phrase_fields(lines.phrases += pair, part, entry);
+      const size_t columns = part.reordering.size / part.targets.size();
+      if (columns == 0) continue;
       lines.reordering += pair;
-      for (size_t column = 0; column < table.reordering_count(); ++column)
-        append_probability(lines.reordering, table.reordering_score(entry, column));
+      for (size_t column = 0; column < columns; ++column)
+        append_probability(lines.reordering, part.reordering[entry * columns + column]);
       lines.reordering += '\n';
     }
   }

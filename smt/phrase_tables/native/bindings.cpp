@@ -20,22 +20,27 @@ Significance significance(const py::object& python_table, const py::object& sour
   const PhraseTable table = phrase_table_of(python_table);
   const RaggedView<> source_sentences = ragged_view(source_text);
   const RaggedView<> target_sentences = ragged_view(target_text);
-  std::vector<float> negative_log_p(table.entry_count());
-  std::vector<int32_t> shared(table.entry_count());
+  std::vector<float> negative_log_p(table.entry_count);
+  std::vector<int32_t> shared(table.entry_count);
   without_gil([&] {
     std::optional<Occurrences> sources, targets;
     parallel_for(2, threads, [&](size_t side, int) {
       if (side == 0)
-        sources.emplace(source_sentences, table.source_count(),
-                        [&](size_t phrase) { return table.source(phrase); });
+        sources.emplace(source_sentences, table.source_count,
+                        [read = SourceReader(table)](size_t phrase) mutable {
+                          return read(phrase).words.view();
+                        });
       else
-        targets.emplace(target_sentences, table.entry_count(),
-                        [&](size_t entry) { return table.target(entry); });
+        targets.emplace(target_sentences, table.entry_count,
+                        [read = EntryReader(table)](size_t entry) mutable {
+                          return read(entry).target.view();
+                        });
     });
     const FisherTest test(source_sentences.size());
-    parallel_shards(table.source_count(), 1024, threads, [&](size_t begin, size_t end, int) {
+    parallel_shards(table.source_count, 1024, threads, [&](size_t begin, size_t end, int) {
+      SourceReader read(table);
       for (size_t phrase = begin; phrase < end; ++phrase) {
-        const EntryRange entries = table.entries(phrase);
+        const EntryRange entries = read(phrase).entries;
         for (int64_t entry = entries.begin; entry < entries.end; ++entry) {
           const View<int32_t> with_source = sources->of(phrase), with_target = targets->of(entry);
           shared[entry] = count_shared(with_source, with_target);

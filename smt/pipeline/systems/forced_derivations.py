@@ -6,7 +6,8 @@ import numpy as np
 
 from decoder.base.ragged import Array, Ragged, offsets_of
 from decoder.files.scratch import scratch_folder
-from decoder.model.phrase_table import PhraseTable
+from decoder.model.table_writer import write_changed
+from decoder.model.tables.part import DIRECT_PHRASE, INVERSE_PHRASE, TablePart
 from decoder.search.decoder import Decoder
 from decoder.search.nbest import NBestLists
 from smt.display.progress_bars import progress
@@ -16,12 +17,11 @@ from smt.extraction.extracting import (
     save_starting_weights,
     write_untuned,
 )
-from smt.extraction.scoring import DIRECT_PHRASE, INVERSE_PHRASE
 from smt.submodels.jobs import TrainingJob, aligned_corpus
 
 logger = logging.getLogger(__name__)
 
-_PHRASES = PhraseSettings(max_length=5, smoothing="none", reordering="none")
+_PHRASES = PhraseSettings(max_length=5, smoothing="none", reordering="none", storage="exact")
 _SINGLETON_SCORE_PER_WORD = -5.0
 # A derivation must follow the word order of the given translation. So jumps may be long, and their
 # cost only breaks ties.
@@ -38,9 +38,9 @@ def forced_derivations(job: TrainingJob, count: int = 1) -> tuple[Array, Ragged]
     sentences, steps, lengths, done = [], [], [], 0
     with scratch_folder(job.runtime.temp_dir) as scratch:
         (scratch / "plain").mkdir()
-        table = leaving_one_out(write_untuned(corpus, _PHRASES, scratch / "plain", job.runtime))
-        table.save(scratch / TABLE_FOLDER)
-        save_starting_weights(table, scratch)
+        plain = write_untuned(corpus, _PHRASES, scratch / "plain", job.runtime)
+        parts = (leaving_one_out(part) for _, part in plain.parts())
+        save_starting_weights(write_changed(scratch / TABLE_FOLDER, plain, parts), scratch)
         decoder = Decoder(scratch, distortion_limit=_DISTORTION_LIMIT, threads=threads)
         decoder.set_weights(decoder.model.weights | _WEIGHTS)
         pairs = corpus.source.sentences(), corpus.target.sentences()
@@ -58,18 +58,18 @@ def forced_derivations(job: TrainingJob, count: int = 1) -> tuple[Array, Ragged]
     return sentence, Ragged(np.concatenate(steps), offsets_of(np.concatenate(lengths)))
 
 
-def leaving_one_out(table: PhraseTable) -> PhraseTable:
+def leaving_one_out(part: TablePart) -> TablePart:
     """Subtract 1 from each count, to leave out the sentence that is being decoded.
 
     A pair that was seen only once gets a penalty for each of its words. Otherwise the longest
     pairs, which only that sentence has, would always win.
     """
-    counts, words = table.entry_counts(), table.source_lengths() + table.target_lengths()
-    scores, repeated = table.phrase_scores().copy(), counts.pair > 1
+    counts, words = part.counts, part.sources.lengths[part.phrase_of_entry] + part.targets.lengths
+    scores, repeated = part.scores.copy(), counts.pair > 1
     for column, total in ((INVERSE_PHRASE, counts.target), (DIRECT_PHRASE, counts.source)):
         scores[:, column] = _SINGLETON_SCORE_PER_WORD * words
         scores[repeated, column] = np.log((counts.pair[repeated] - 1) / (total[repeated] - 1))
-    return table.with_phrase_scores(scores)
+    return part._replace(scores=scores)
 
 
 def _spans(lists: NBestLists) -> Array:

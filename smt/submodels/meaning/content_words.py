@@ -97,6 +97,7 @@ class Feature:
     """The two scores are minus the number of content words dropped, and minus the number added."""
 
     score_count = 2
+    is_pure = True  # Several threads may score at once.
 
     def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
         self._source, self._target = _FORMAT.open(folder)

@@ -160,6 +160,7 @@ class Feature:
     """Scores a pair 0 if both sides agree in negation, and otherwise as low as an unknown word."""
 
     score_count = 1
+    is_pure = True  # Several threads may score at once.
 
     def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
         self._source, self._target = _FORMAT.open(folder)

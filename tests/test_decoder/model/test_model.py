@@ -47,9 +47,9 @@ def test_a_mistaken_model_file_is_refused(model, old, new, message):
 
 
 def test_a_table_that_is_cut_short_is_refused(model):
-    path = model / "phrases/scores.npy"
+    path = model / "phrases/entries.npy"
     path.write_bytes(path.read_bytes()[:-40])
-    with pytest.raises(UserError, match=r"scores\.npy is cut short"):
+    with pytest.raises(UserError, match=r"entries\.npy is cut short"):
         Decoder(model)
 
 

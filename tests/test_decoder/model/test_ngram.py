@@ -10,7 +10,7 @@ from decoder.features.kenlm_model import KenlmFeature
 from decoder.files.lines import read_lines
 from decoder.model.ngram import NgramModel
 from decoder.testing import check_feature
-from smt.lm.arpa import arpa_blocks, ngrams_of
+from smt.lm.arpa import arpa_blocks
 
 WORDS = ["a", "b", "c", "d", "e"]
 
@@ -46,7 +46,7 @@ def test_scores_equal_plain_backing_off_and_survive_export(order, whole):
     rng = random.Random(order)
     text = random_arpa(rng, order, unknown=whole, keep_contexts=whole)
     model, entries = NgramModel.compile([text], "lm"), parse_arpa(text)
-    again = NgramModel.compile(arpa_blocks(model.vocabulary.words(), ngrams_of(model)), "export")
+    again = NgramModel.compile(arpa_blocks(model), "export")
     for words in random_sentences(rng):
         assert model.score(words) == pytest.approx(score_sentence(entries, words), abs=1e-4)
         assert again.score(words) == pytest.approx(model.score(words), abs=1e-4)
@@ -105,3 +105,12 @@ def test_kenlm_as_a_feature_scores_as_the_built_in_lm(toy, model, tmp_path):
 def test_damaged_arpa_files_are_refused(damage, message):
     with pytest.raises(UserError, match=message):
         NgramModel.compile([damage(random_arpa(random.Random(1), 2))], "lm")
+
+
+def test_a_model_whose_scores_lie_beyond_the_levels_is_saved_exactly(tmp_path):
+    rng = random.Random(0)
+    text = random_arpa(rng, 3).replace("\t-0.", "\t0.")  # The back-off weights become positive.
+    model = NgramModel.compile([text], "lm")
+    model.save(tmp_path, "compact")
+    for words in random_sentences(rng):
+        assert np.array_equal(NgramModel.open(tmp_path).score(words), model.score(words))

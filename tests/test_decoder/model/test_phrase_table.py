@@ -1,59 +1,106 @@
+import random
+
 import numpy as np
 import pytest
 
 from decoder.base.ragged import Ragged
 from decoder.base.vocabulary import Vocabulary
-from decoder.model.phrase_table import EntryCounts, PhraseTable
-from decoder.model.table_writer import EntryLinks, TablePart, write_table
+from decoder.files.fingerprint import fingerprint
+from decoder.model.phrase_table import PhraseTable
+from decoder.model.reordering import ReorderingModel
+from decoder.model.table_writer import write_table
+from decoder.model.tables.part import SCORE_STEP, EntryCounts, EntryLinks, TablePart
 
-STRAIGHT, CROSSED = bytes([0, 0]), bytes([0, 1, 1, 0])
+# Some codes of so many words take two bytes.
+WORDS = [f"w{number:03}" for number in range(300)]
+PATTERNS = Ragged.of([[0, 0], [], [0, 0, 0, 0]], np.uint8)
 
 
-def part(sources, entries_per_source, targets, pair_counts, links):
-    counts = np.array(pair_counts, np.float32)
+def random_part(seed, score_count=4):
+    rng, numbers = random.Random(seed), np.random.default_rng(seed)
+
+    def phrase():
+        length = rng.choice([1, 2, 3, 4, 9, 40])
+        return tuple(rng.randrange(300 if rng.random() < 0.2 else 2) for _ in range(length))
+
+    sources = sorted({phrase() for _ in range(600)})
+    entries_per_source = numbers.choice([1, 1, 2, 40], len(sources))
+    count = entries_per_source.sum()
+    # Scores on the steps and between them, above zero, and far below it.
+    choices = np.float32([0, -0.125, -17.5, -100, 1, -1e20, *-numbers.random(400)])
     return TablePart(
         sources=Ragged.of(sources),
-        entries_per_source=np.array(entries_per_source),
-        targets=Ragged.of(targets),
-        scores=-counts[:, None],
-        reordering=np.empty((len(counts), 0), np.float32),
-        counts=EntryCounts(target=10 * counts, source=100 * counts, pair=counts),
-        links=links,
+        entries_per_source=entries_per_source,
+        targets=Ragged.of(phrase() for _ in range(count)),
+        scores=choices[numbers.zipf(1.2, (count, score_count)) % len(choices)],
+        reordering=numbers.choice(choices[:3], (count, 6)),
+        counts=EntryCounts(*numbers.integers(9, size=(3, count)).astype(np.float32)),
+        links=EntryLinks(PATTERNS, numbers.integers(3, size=count, dtype=np.int32)),
     )
 
 
-@pytest.fixture
-def table(tmp_path):
-    """a: x, y. a b: y x. b: y. The two parts number their links differently."""
-    parts = [
-        part([[0]], [2], [[0], [1]], [1, 2], EntryLinks([STRAIGHT], [0, 0])),
-        part([[0, 1], [1]], [1, 1], [[1, 0], [1]], [3, 4], EntryLinks([CROSSED, STRAIGHT], [0, 1])),
-    ]
+def written(folder, parts):
     write_table(
-        tmp_path,
+        folder,
         parts,
-        source_vocabulary=Vocabulary.of("ab"),
-        target_vocabulary=Vocabulary.of("xy"),
-        score_count=1,
-        reordering_model=None,
+        source_vocabulary=Vocabulary.of(WORDS),
+        target_vocabulary=Vocabulary.of(WORDS),
+        score_count=parts[0].scores.shape[1],
+        reordering_model=ReorderingModel(),
     )
-    return PhraseTable.open(tmp_path)
+    return PhraseTable.open(folder)
 
 
-def test_the_accessors_give_back_what_was_written_in_parts(table):
-    assert (len(table), table.source_count) == (4, 3)
-    assert (table.score_count, table.reordering_count) == (1, 0)
-    entries = [list(table.look_up(words)) for words in ("a", "ab", "b", "ba", "c")]
-    assert entries == [[0, 1], [2], [3], [], []]
-    assert table.source_lengths().tolist() == table.target_lengths().tolist() == [1, 1, 2, 1]
-    assert table.phrase_scores().tolist() == [[-1], [-2], [-3], [-4]]
-    counts = table.entry_counts(np.array([2]))
-    assert [*counts.target, *counts.source, *counts.pair] == [30, 300, 3]
-    assert [table.links(entry) for entry in (1, 2, 3)] == [[(0, 0)], [(0, 1), (1, 0)], [(0, 0)]]
+@pytest.mark.parametrize("score_count", [1, 4, 6])
+def test_the_accessors_give_back_exactly_what_was_written(tmp_path, score_count):
+    part = random_part(score_count, score_count)
+    table = written(tmp_path, [part])
+    table.verify()
+    entries = np.random.default_rng(0).permutation(len(table))
+    assert table.source_text().ids.tolist() == part.sources.tolist()
+    assert table.target_text(entries).ids.tolist() == part.targets.take(entries).tolist()
+    assert np.array_equal(table.source_of(entries), part.phrase_of_entry[entries])
+    assert np.array_equal(table.phrase_scores(entries), part.scores[entries])
+    assert np.array_equal(table.reordering_scores(entries), part.reordering[entries])
+    assert np.array_equal(table.entry_counts(), part.counts)
+    for entry in entries[:30]:
+        assert table.links(entry) == [(0, 0)] * (len(PATTERNS[part.links.of_entry[entry]]) // 2)
 
 
-def test_taking_entries_drops_the_phrases_that_have_none_left(table):
-    smaller = table.take(np.array([1, 3]))
-    assert smaller.source_text().sentences() == [["a"], ["b"]]
-    assert [list(smaller.look_up(words)) for words in ("a", "ab", "b")] == [[0], [], [1]]
-    assert smaller.entry_counts().pair.tolist() == [2, 4]
+@pytest.mark.parametrize("seed", range(3))
+def test_looking_up_finds_the_phrases_and_nothing_else(tmp_path, seed):
+    part = random_part(seed)
+    table, sources = written(tmp_path, [part]), part.sources.tolist()
+    known = dict(
+        zip(
+            map(tuple, sources),
+            table.grouped_by_source(np.arange(len(table))).tolist(),
+            strict=True,
+        )
+    )
+    for source in sources:
+        for ids in (source, source[:-1], [*source, 0], [*source[:-1], 299]):
+            found = table.look_up([WORDS[word] for word in ids])
+            assert list(found) == known.get(tuple(ids), [])
+    assert not table.look_up([WORDS[0], "new"])
+
+
+def test_the_bytes_do_not_depend_on_where_the_parts_are_cut(tmp_path):
+    part = random_part(0)
+    stretch = np.digitize(part.phrase_of_entry, [1, 1, 17, 32, 200])
+    pieces = [part.take(np.flatnonzero(stretch == number)) for number in range(6)]
+    written(tmp_path / "whole", [part])
+    written(tmp_path / "pieces", pieces)
+    assert fingerprint(tmp_path / "whole") == fingerprint(tmp_path / "pieces")
+
+
+def test_rounding_spares_the_probabilities_and_saves_room(tmp_path):
+    part = random_part(0)
+    scores = written(tmp_path / "rounded", [part.rounded()]).phrase_scores()
+    written(tmp_path / "exact", [part])
+    assert np.array_equal(scores[:, ::2], part.scores[:, ::2])
+    assert 0 < np.abs(scores - part.scores).max() <= SCORE_STEP / 2
+    rounded, exact = (
+        (tmp_path / name / "entries.npy").stat().st_size for name in ("rounded", "exact")
+    )
+    assert rounded < exact - len(scores)

@@ -93,7 +93,7 @@ def test_a_folder_keeps_the_users_files_and_edits(folder, command, editable):
 
 @pytest.mark.parametrize("command", FOLDER_COMMANDS)
 def test_a_folder_of_the_users_is_refused(folder, command):
-    add_users_files(folder / "out", ["model.yaml", "phrases/scores.npy", "source.txt"])
+    add_users_files(folder / "out", ["model.yaml", "phrases/entries.npy", "source.txt"])
     assert "holds something else" in refusal(folder, command)
 
 

@@ -188,7 +188,9 @@ def test_the_signals_of_a_batch_are_those_of_each_derivation(run, translator):
             phrases = [phrase for phrase in hypothesis.phrases for _ in phrase.words]
             for j, (word, phrase) in enumerate(zip(words, phrases, strict=True)):
                 entries = table.look_up(source[phrase.start : phrase.stop])
-                direct = [table.phrase_scores(e)[2] for e in entries if targets[e] == phrase.words]
+                direct = [
+                    table.phrase_scores([e])[0, 2] for e in entries if targets[e] == phrase.words
+                ]
                 weights = [hints.passage_weights[i] for i, w in enumerate(passages) if w == word]
                 expected.append(
                     {

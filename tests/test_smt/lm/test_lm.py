@@ -5,8 +5,9 @@ import pytest
 from reference.ngram import kneser_ney, log10_probability, parse_arpa, score_sentence
 
 import smt
+from decoder import Decoder
 from decoder.files.atomic import write_lines
-from decoder.files.lines import read_blocks
+from decoder.files.lines import read_blocks, read_lines
 from decoder.model.folder import Model
 from decoder.model.ngram import NgramModel
 
@@ -43,16 +44,32 @@ def test_estimates_equal_the_definition_and_sum_to_one(tmp_path, model, order, p
         )
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_a_compiled_model_has_every_ngram_though_its_table_wraps(tmp_path, model, seed):
-    rng = random.Random(seed)
-    sentences = [rng.choices("abcde", k=3) for _ in range(4)]
-    entries = estimate(tmp_path, sentences, 3, model=model)
-    compiled = NgramModel.open(Model(model).folder_of("lm"))
+@pytest.mark.parametrize("seed", range(5))
+def test_a_compact_model_has_every_ngram_to_within_its_rounding(tmp_path, model, seed):
+    """Each context has many successors, so that groups of slots overflow and wrap around."""
+    rng, words = random.Random(seed), [f"w{number}" for number in range(60)]
+    sentences = [rng.choices(words, k=4) for _ in range(150 * (1 + seed))]
+    entries = estimate(tmp_path, sentences, 3, storage="compact", model=model)
+    compact, errors = NgramModel.open(Model(model).folder_of("lm")), []
     for sentence in sentences:
-        assert compiled.score(sentence) == pytest.approx(
-            score_sentence(entries, sentence), abs=1e-4
-        )
+        errors += list(compact.score(sentence) - score_sentence(entries, sentence))
+    assert 0.005 < np.abs(errors).max() < 0.03
+    assert abs(np.mean(errors)) < 0.005
+
+
+@pytest.mark.parametrize("prune", [[0], [0, 1]])
+def test_an_estimated_model_searches_as_its_arpa_file_does(toy, model, prune):
+    """Equal n-best lists under a narrow beam show that hypotheses recombine alike."""
+    sources = [line.split() for line in read_lines(toy / "test.eo")]
+
+    def lists():
+        found = Decoder(model, beam=3).decode(sources, nbest=10)
+        return [[(hypothesis.words, hypothesis.total) for hypothesis in some] for some in found]
+
+    smt.train_lm(toy / "train.en", model.parent / "lm.arpa", prune=prune, model=model)
+    estimated = lists()
+    smt.add(model, model.parent / "lm.arpa")
+    assert lists() == estimated
 
 
 @pytest.mark.parametrize("prune", ["1", "0,2,1", "0 0 0 1", "0,x", ""])

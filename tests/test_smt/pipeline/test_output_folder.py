@@ -132,7 +132,7 @@ def test_running_again_repairs_a_table_that_the_model_shares_with_the_steps(out)
     shutil.rmtree(out / "steps")
     run(out)
     before = contents(out / "model")
-    (out / "model/phrases/scores.npy").write_bytes(b"damaged")
+    (out / "model/phrases/entries.npy").write_bytes(b"damaged")
     (out / "model/model.yaml").unlink()
     run(out)
     assert contents(out / "model") == before

@@ -90,7 +90,7 @@ def test_only_steps_whose_inputs_changed_run_again(finished, test_plugins):
     assert again[:6] == ["prepare", "memory-texts", "lm", "meaning", "tune-baseline", "train-spans"]
     assert [path.read_text() for path in (folder / "out/model").glob("*/lines.json")] == ["501"]
 
-    (folder / "out/steps/extract/model/phrases/scores.npy").unlink()
+    (folder / "out/steps/extract/model/phrases/entries.npy").unlink()
     assert fresh_steps(smt.run(experiment)) == ["extract"]
 
 

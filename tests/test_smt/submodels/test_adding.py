@@ -28,9 +28,9 @@ def test_a_damaged_sub_model_is_refused_and_nothing_changes(model, tmp_path, has
     part = shutil.copytree(Model(model).folder_of("lm"), tmp_path / "part")
     if not has_manifest:
         strip_manifests(part)
-    cut(part / "transitions.npy")
+    cut(part / "next_states.npy")
     before = contents(model)
-    with pytest.raises(UserError, match=r"part/transitions\.npy"):
+    with pytest.raises(UserError, match=r"part/next_states\.npy"):
         smt.add(model, part)
     assert contents(model) == before
 
@@ -53,7 +53,7 @@ def test_damaged_text_processing_is_refused(toy, model, tmp_path, has_manifest):
     [
         lambda part: (part / "format.json").unlink(),
         lambda part: cut(part / "format.json"),
-        lambda part: cut(part / "transitions.npy"),
+        lambda part: cut(part / "next_states.npy"),
         shutil.rmtree,
     ],
 )

@@ -1,0 +1,1 @@
+"""The stored layouts of n-gram models. Other code uses `decoder.model.ngram`."""
