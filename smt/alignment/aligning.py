@@ -30,7 +30,7 @@ from smt.alignment.word_aligner import (
     blank_unfit,
     train_aligner,
 )
-from smt.corpus.links import Links
+from smt.corpus.links import Links, LinksWriter
 from smt.corpus.parallel_text import read_texts
 from smt.sharding.off_heap import off_heap, row_runs
 from smt.sharding.resources import Size, with_resources
@@ -112,8 +112,8 @@ def align(
                 aligner = open_aligner(folder)
             runs = _in_runs(aligner, *blank_unfit(sources, targets))
         links = _write(runs, output, confidence, scores, keep=bool(dictionary))
-    if dictionary:
-        write_dictionary(dictionary, dictionary_of(sources, targets, Links.joined(links)))
+        if dictionary:
+            write_dictionary(dictionary, dictionary_of(sources, targets, links))
 
 
 def _in_runs(aligner: WordAligner, source: Text, target: Text) -> Iterator[Alignments]:
@@ -129,8 +129,8 @@ def _write(
     scores: StrPath | None,
     *,
     keep: bool,
-) -> list[Links]:
-    """Write each output that has a path. With `keep`, also return the links of each run."""
+) -> Links:
+    """Write each output that has a path. With `keep`, also return the links, else none."""
 
     def confidences(alignments: Alignments) -> Iterator[str]:
         rows = alignments.links.source.with_values(alignments.confidence).tolist()
@@ -141,11 +141,12 @@ def _write(
         (confidence, confidences),
         (scores, lambda alignments: (f"{score:.3f}" for score in alignments.scores.tolist())),
     ]
-    kept = []
+    kept = LinksWriter()
     with ExitStack() as stack:
         streams = [(stack.enter_context(writing(path)), lines) for path, lines in outputs if path]
         for alignments in runs:
             for stream, lines in streams:
                 append_lines(stream, lines(alignments))
-            kept += [alignments.links] * keep
-    return kept
+            if keep:
+                kept.append(alignments.links)
+    return kept.mapped()

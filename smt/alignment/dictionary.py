@@ -12,6 +12,7 @@ from decoder.base.vocabulary import Text
 from decoder.files.atomic import write_lines, write_text
 from decoder.files.lines import StrPath
 from smt.corpus.links import Links
+from smt.corpus.parallel_text import AlignedCorpus
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 # A spreadsheet takes a cell that starts with =, +, - or @ for a formula, and hides a leading
@@ -31,9 +32,13 @@ class Entry(NamedTuple):
 
 def dictionary_of(source: Text, target: Text, links: Links) -> list[Entry]:
     """The entries are sorted by source word, with each word's commonest translation first."""
-    source_tokens, target_tokens = links.tokens(source, target)
-    keys = source.ids.values[source_tokens].astype(np.int64) << 32
-    pairs, counts = np.unique(keys | target.ids.values[target_tokens], return_counts=True)
+    pairs, counts = np.empty(0, np.int64), np.empty(0, np.int64)
+    for part in AlignedCorpus(source, target, links).parts():
+        source_tokens, target_tokens = part.links.tokens(part.source, part.target)
+        keys = part.source.ids.values[source_tokens].astype(np.int64) << 32
+        keys |= part.target.ids.values[target_tokens]
+        pairs, places = np.unique(np.concatenate([pairs, keys]), return_inverse=True)
+        counts = np.bincount(places, np.concatenate([counts, np.ones(len(keys))])).astype(np.int64)
     order = np.lexsort((-counts, pairs >> 32))
     sources, targets, counts = pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, counts[order]
     return list(

@@ -40,19 +40,16 @@ class Links:
         return lines_of([_native.format_links(self.source.with_values(source), target)])
 
     @classmethod
-    def read(cls, path: StrPath, source: Text, target: Text, encoding: str = "utf-8") -> Self:
+    def read(cls, path: StrPath, source: Text, target: Text, encoding: str = "utf-8") -> "Links":
         """Read and check the links of a corpus. They come back sorted and without repeats."""
-        lines, fault = stream_lines(path, encoding), None
-        sources, targets = RaggedWriter(), RaggedWriter()
+        lines, links, fault = stream_lines(path, encoding), LinksWriter(), None
         pairs, count = len(source), 0
         while block := list(islice(lines, min(_LINES_AT_ONCE, pairs - count))):
             source_ids, target_ids = (
                 text.ids.between(count, count + len(block)) for text in (source, target)
             )
             try:
-                part = cls.parse(block, source_ids, target_ids, f"{path}, line", count + 1)
-                sources.append(part.source)
-                targets.append(part.target)
+                links.append(cls.parse(block, source_ids, target_ids, f"{path}, line", count + 1))
             except UserError as error:  # Raised later, since a wrong number of lines matters more.
                 fault = fault or error
             count += len(block)
@@ -66,7 +63,7 @@ class Links:
             )
         if fault:
             raise fault
-        return cls(sources.mapped(), targets.mapped())
+        return links.mapped()
 
     @classmethod
     def parse(
@@ -100,3 +97,18 @@ class Links:
             source.ids.offsets[pair] + self.source.values,
             target.ids.offsets[pair] + self.target.values,
         )
+
+
+class LinksWriter:
+    """Collects links in temporary files, and then maps them."""
+
+    def __init__(self) -> None:
+        self._source, self._target = RaggedWriter(), RaggedWriter()
+
+    def append(self, links: Links) -> None:
+        self._source.append(links.source)
+        self._target.append(links.target)
+
+    def mapped(self) -> Links:
+        source = self._source.mapped()
+        return Links(source, source.with_values(self._target.mapped().values))

@@ -103,7 +103,7 @@ def mapped_take(rows: Ragged, numbers: Array) -> Ragged:
 def mapped_lookup(rows: Ragged, table: Array) -> Ragged:
     """The rows with `table[value]` in place of each value, in a file."""
     parts = (rows.between(*run) for run in row_runs(rows))
-    return mapped_rows((part.with_values(table[part.values]) for part in parts), table.dtype)
+    return mapped_rows((part.with_values(table.take(part.values)) for part in parts), table.dtype)
 
 
 class Spool(Sequence[Item]):

@@ -55,7 +55,9 @@ class Workers:
             min(job_bytes / comfortable, _MANY_SHARDS),
             min(job_bytes / SMALLEST_SHARD, sum(by_process) - 1),
         )
-        return int(count) + 1
+        whole, threads = int(count) + 1, sum(by_process)
+        # A multiple of the threads leaves none of them idle during the last shards.
+        return whole + -whole % threads if whole > threads else whole
 
     def map(self, function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """Yield the results in order. Only a few are computed ahead, which bounds the memory."""

@@ -39,10 +39,10 @@ _PAIR_BYTES, _WORD_BYTES = 48, 300
 # What a shard needs for each cell, which is a source token and a target token of one sentence pair,
 # and for each token.
 _CELL_BYTES, _TOKEN_BYTES = 9, 12
-# Every shard reads all the word pairs. That takes little of its time if it has this many cells for
-# each of them.
-_CELLS_PER_WORD_PAIR = 2
-_COMFORTABLE_CELLS = 20_000_000
+# The size of a shard if memory allows. The first round counts all word pairs, and a large shard
+# lists fewer of them twice. Later every shard reads all the word pairs, which takes little of its
+# time if it has several cells for each.
+_FIRST_CELLS, _FEWEST_CELLS, _CELLS_PER_WORD_PAIR = 20_000_000, 2_000_000, 2
 BLOCK_PAIRS = 500_000
 
 
@@ -143,16 +143,27 @@ class Estimation:
         blocks = self._workers.map_here(updated, range(len(self._blocks)))
         self._probabilities = spill_columns(self._workers.folder, blocks)
         discard(self._counts)
+        self._join_blocks()
 
     def save(self, folder: Path) -> None:
         model = replace(self._model, source_words=self._words[0], target_words=self._words[1])
         model.save(folder, map(partial(_block, self._probabilities), range(len(self._blocks))))
 
+    def _join_blocks(self) -> None:
+        """Most word pairs are dropped within two rounds, so the blocks can then take more words."""
+        offsets = self._probabilities[0].offsets
+        runs = even_runs(np.diff(offsets), offsets[-1] // BLOCK_PAIRS + 1)
+        self._blocks = [(self._blocks[start][0], self._blocks[stop - 1][1]) for start, stop in runs]
+        offsets = offsets[[0, *(stop for _, stop in runs)]]
+        self._probabilities = [DiskRagged(column.values, offsets) for column in self._probabilities]
+
     def _shards(self) -> list[list[DiskRagged]]:
         sources, targets = (np.diff(text.offsets) for text in self._texts)
         sizes = _CELL_BYTES * sources * targets + _TOKEN_BYTES * (sources + targets)
-        word_pairs = len(self._probabilities[0].values) if self._probabilities else 0
-        comfortable = _CELL_BYTES * max(_COMFORTABLE_CELLS, _CELLS_PER_WORD_PAIR * word_pairs)
+        cells = _FIRST_CELLS
+        if self._probabilities:
+            cells = max(_FEWEST_CELLS, _CELLS_PER_WORD_PAIR * len(self._probabilities[0].values))
+        comfortable = _CELL_BYTES * cells
         runs = even_runs(sizes, self._workers.shard_count(sizes.sum(), comfortable))
         return [[text.between(*run) for text in self._texts] for run in runs]
 

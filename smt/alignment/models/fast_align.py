@@ -54,7 +54,7 @@ def _maximise_pairs(em: Estimation, partners: tuple[Array, Array]) -> None:
 
     def emissions(block: WordPairs) -> Iterator[Array]:
         for given, counts, inverse in zip(block[:2], block[2:], inverse_totals, strict=True):
-            yield exp_digamma(counts + np.float32(_DIRICHLET)) * inverse[given]
+            yield exp_digamma(counts + np.float32(_DIRICHLET)) * inverse.take(given)
 
     em.maximise(emissions, floor=1e-11)
 

@@ -46,7 +46,7 @@ class HmmOptions(Settings):
     tension: float = Field(
         default=2.0, ge=0.1, le=14, description="How much the warm-up favours the diagonal."
     )
-    iterations: int = Field(default=3, ge=1, description="Rounds of EM with the HMM.")
+    iterations: int = Field(default=2, ge=1, description="Rounds of EM with the HMM.")
     null_probability: float = Field(
         default=0.15, gt=0, lt=1, description="The prior of having no link."
     )
@@ -106,7 +106,7 @@ def _maximise_pairs(em: Estimation, source: _Side, target: _Side, options: HmmOp
     """t(e|f) = (c(f, e) + k p(class e | class f) p(e | class e)) / (c(f) + k)."""
 
     def with_cognates(block: WordPairs) -> list[Array]:
-        alike = source.classes[block.source] == target.classes[block.target]
+        alike = source.classes.take(block.source) == target.classes.take(block.target)
         return [
             counts + np.float32(options.cognates) * alike
             for counts in (block.forward, block.reverse)
@@ -131,9 +131,9 @@ def _maximise_pairs(em: Estimation, source: _Side, target: _Side, options: HmmOp
         )
         for direction, (counts, class_counts) in enumerate(zip(by_direction, pooled, strict=True)):
             given, generated = words[direction], words[1 - direction]
-            share = sides[1 - direction].share_of_class[generated]
-            backoff = class_counts * share * class_weights[direction][given]
-            yield (sparse(counts) + backoff) * inverse_totals[direction][given]
+            share = sides[1 - direction].share_of_class.take(generated)
+            backoff = class_counts * share * class_weights[direction].take(given)
+            yield (sparse(counts) + backoff) * inverse_totals[direction].take(given)
 
     em.maximise(emissions, floor=_LEAST_PROBABILITY)
 

@@ -1,5 +1,5 @@
-// Two numbers for each cell of a shard of the corpus: first its emission probabilities, and after
-// the E-step its expected counts.
+// The cells of a shard of the corpus, which hold emission probabilities until the E-step replaces
+// them by expected counts.
 //
 // Inference goes through the cells sentence by sentence, whereas `look_up` and `counts` go through
 // them word by word. For one source word at a time, a dense array over the target words takes the
@@ -14,9 +14,26 @@
 
 namespace smt {
 
+// A link of a source token. Most links have a negligible count, so the others move to the front of
+// the token's cells. Unless they fill the cells, a `LinkCount` with no counts ends them.
+struct LinkCount {
+  static constexpr int kCountBits = 26;
+  static constexpr uint32_t kCountMask = (1 << kCountBits) - 1;
+  uint64_t bits;
+
+  static LinkCount of(uint64_t position, uint64_t forward, uint64_t reverse) {
+    return {position << 2 * kCountBits | (forward & kCountMask) << kCountBits |
+            (reverse & kCountMask)};
+  }
+
+  size_t position() const { return bits >> 2 * kCountBits; }  // In the target sentence.
+  int64_t forward() const { return bits >> kCountBits & kCountMask; }
+  int64_t reverse() const { return bits & kCountMask; }
+};
+
 union Cell {
   float emission[2];  // By direction.
-  uint32_t count[2];  // In fixed point.
+  LinkCount link;
 };
 
 // Word pairs, sorted by source word, with a probability or a count for each direction.
@@ -56,7 +73,7 @@ class Cells {
       if (!index_.of(word).size) continue;
       for (size_t pair = begin; pair < end; ++pair)
         by_target[pairs.target[pair]] = {{pairs.value[0][pair], pairs.value[1][pair]}};
-      for_each_occurrence(word, [&](Cell* cells, View<int32_t> targets) {
+      for_each_occurrence(word, kWholeRow, [&](Cell* cells, View<int32_t> targets) {
         for (size_t j = 0; j < targets.size; ++j) cells[j] = by_target[targets[j]];
       });
       for (size_t pair = begin; pair < end; ++pair) by_target[pairs.target[pair]] = {};
@@ -80,10 +97,11 @@ class Cells {
     std::vector<PairCount> pairs;
     RowSums row(target_words_);
     for (int32_t word = begin; word < end; ++word) {
-      for_each_occurrence(word, [&](const Cell* cells, View<int32_t> targets) {
-        row.add(
-            targets.size, [&](size_t j) { return targets[j]; },
-            [&](size_t j) { return cells[j].count; });
+      for_each_occurrence(word, kStartOfRow, [&](const Cell* cells, View<int32_t> targets) {
+        for (const Cell& cell : View<Cell>{cells, targets.size}) {
+          if (!cell.link.bits) break;
+          row.add(targets[cell.link.position()], cell.link.forward(), cell.link.reverse());
+        }
       });
       row.end_row(word, pairs);
     }
@@ -101,15 +119,18 @@ class Cells {
     return std::upper_bound(words.begin() + begin, limit, words[begin]) - words.begin();
   }
 
+  // How many cache lines of a token's cells to load early.
+  static constexpr int kWholeRow = 6, kStartOfRow = 2;
+
   template <class Visit>
-  void for_each_occurrence(int32_t word, Visit visit) const {
+  void for_each_occurrence(int32_t word, int lines, Visit visit) const {
     constexpr int kAhead = 8, kLine = 64;
     const Occurrence* last = index_.all().end() - 1;
     for (const Occurrence& occurrence : index_.of(word)) {
       const Occurrence& later = (&occurrence)[std::min<ptrdiff_t>(kAhead, last - &occurrence)];
       const auto* cells = reinterpret_cast<const char*>(cells_ + later.first_cell);
       const auto* targets = reinterpret_cast<const char*>(index_.targets(later).data);
-      for (int line = 0; line < 6; ++line) load_early(cells + kLine * line);
+      for (int line = 0; line < lines; ++line) load_early(cells + kLine * line);
       for (int line = 0; line < 3; ++line) load_early(targets + kLine * line);
       visit(cells_ + occurrence.first_cell, index_.targets(occurrence));
     }

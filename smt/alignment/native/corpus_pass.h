@@ -64,13 +64,14 @@ class PairInference {
     }
   }
 
-  // The posteriors of the links of source word i in both directions, by target word.
-  std::array<const float*, 2> posteriors(int i) {
-    const Trellis& forward = trellis[kForward];
-    const size_t stride = kLanes * forward.posterior.width();
-    const float* column = forward.posterior[0] + i + 1;
-    for (int j = 0; j < forward.rows; ++j) buffer_[j] = column[j * stride];
-    return {buffer_, trellis[kReverse].posterior[i] + 1};
+  // Calls visit(j, forward, reverse) with the two posteriors of each link of source word i.
+  template <class Visit>
+  void for_each_link(int i, Visit visit) const {
+    const size_t stride = kLanes * trellis[kForward].posterior.width();
+    const float* forward = trellis[kForward].posterior[0] + i + 1;
+    const float* reverse = trellis[kReverse].posterior[i] + 1;
+    for (size_t j = 0, targets = trellis[kForward].rows; j < targets; ++j)
+      visit(j, forward[j * stride], reverse[j]);
   }
 
   // Puts the links' expected counts in `cells`, and adds those of NULL to `totals`. With `agree`,
@@ -78,16 +79,25 @@ class PairInference {
   void count(bool agree, Cell* cells, Expectations& totals) {
     const int targets = trellis[kForward].rows;
     for (int i = 0; i < trellis[kReverse].rows; ++i, cells += targets) {
-      const auto [forward, reverse] = posteriors(i);
-      for (int j = 0; j < targets; ++j) {
-        cells[j].count[kForward] = unless_negligible(forward[j] * (agree ? reverse[j] : 1));
-        cells[j].count[kReverse] = unless_negligible(reverse[j] * (agree ? forward[j] : 1));
+      Cell* next = cells;
+      if (agree) {
+        for_each_link(i, [&](size_t j, float forward, float reverse) {
+          const int64_t both = to_fixed(forward * reverse);
+          next->link = LinkCount::of(j, both, both);
+          next += both > kNegligibleCount;
+        });
+      } else {
+        for_each_link(i, [&](size_t j, float forward, float reverse) {
+          next->link = LinkCount::of(j, to_fixed(forward), to_fixed(reverse));
+          next += std::max(to_fixed(forward), to_fixed(reverse)) > kNegligibleCount;
+        });
       }
+      if (next < cells + targets) next->link = {};
     }
     for (const Direction direction : {kForward, kReverse}) {
       // With agreement, a word is unlinked only if no word of the other direction links to it.
       const Trellis &one = trellis[direction], &other = trellis[1 - direction];
-      float* unlinked = buffer_;
+      alignas(4 * kLanes) float unlinked[kLanes * vectors_for(kLongestSentence + 1)];
       std::fill_n(unlinked, kLanes * other.posterior.width(), 1.0f);
       for (int row = 0; agree && row < other.rows; ++row)
         for (int k = 0; k < other.posterior.width(); ++k)
@@ -100,17 +110,14 @@ class PairInference {
 
  private:
   static constexpr int kCellsAhead = 512;
-  static constexpr float kUnseenPair = 1e-10f, kUnseenWord = 1e-5f, kNegligibleCount = 1e-4f;
+  static constexpr float kUnseenPair = 1e-10f, kUnseenWord = 1e-5f;
+  static constexpr int64_t kNegligibleCount = 1e-4f * kCountUnit;
   // The least probability of a word pair, indexed by how many of its two words are unseen. The
   // floor is highest for two, since an unseen word mostly translates another unseen word.
   static constexpr float kFloors[3] = {kUnseenPair, kUnseenWord, 1e-2f};
 
-  static int32_t unless_negligible(float count) {
-    return static_cast<int32_t>((count > kNegligibleCount ? count : 0) * kCountUnit);
-  }
-
+  WithoutSubnormals without_subnormals_;
   std::array<View<int32_t>, 2> generated_;
-  alignas(4 * kLanes) float buffer_[kLanes * vectors_for(kLongestSentence + 1)];
 };
 
 // Replaces the emissions in `cells` by expected counts, and returns the other counts.
@@ -136,25 +143,29 @@ struct Predictions {
   std::vector<int32_t> target_links;
   std::vector<float> probabilities;
 
-  void add(PairInference& inference) {
+  void add(const PairInference& inference) {
     constexpr float kNegligible = 0.01f;
     for (const Direction direction : {kForward, kReverse}) {
       const Trellis& trellis = inference.trellis[direction];
       for (int j = 0; j < trellis.rows; ++j) {
         const float* row = trellis.posterior[j] + 1;
-        const float* top = std::max_element(row, row + trellis.given_words);
-        best[direction].push_back(*top > trellis.null_posterior[j] ? top - row : -1);
+        float top = trellis.null_posterior[j];
+        int likeliest = -1;
+        for (int i = 0; i < trellis.given_words; ++i) {
+          likeliest = row[i] > top ? i : likeliest;
+          top = std::max(top, row[i]);
+        }
+        best[direction].push_back(likeliest);
       }
     }
     for (int i = 0; i < inference.trellis[kReverse].rows; ++i) {
-      const auto [forward, reverse] = inference.posteriors(i);
-      for (int j = 0; j < inference.trellis[kForward].rows; ++j) {
-        const float mean = (forward[j] + reverse[j]) / 2;
-        if (mean < kNegligible) continue;
+      inference.for_each_link(i, [&](size_t j, float forward, float reverse) {
+        const float mean = (forward + reverse) / 2;
+        if (mean < kNegligible) return;
         probabilities.push_back(std::min(mean, 1.0f));
         source_links.values.push_back(i);
         target_links.push_back(j);
-      }
+      });
     }
     source_links.end_row();
   }
@@ -198,7 +209,7 @@ inline std::vector<size_t> shard_bounds(RaggedView<> source, RaggedView<> target
 
 inline Predictions predict(const AlignmentModel& model, const WordPairs& pairs, RaggedView<> source,
                            RaggedView<> target, int threads) {
-  constexpr size_t kShardCells = 5'000'000;
+  constexpr size_t kShardCells = 2'000'000;
   const std::vector<size_t> bounds = shard_bounds(source, target, kShardCells, threads);
   std::vector<Predictions> shards(bounds.size() - 1);
   parallel_for(shards.size(), threads, [&](size_t shard, int) {

@@ -8,6 +8,10 @@
 #include <cstring>
 #include <vector>
 
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
 #define SMT_INLINE inline __attribute__((always_inline))
 
 namespace smt {
@@ -32,6 +36,19 @@ SMT_INLINE void choose(Lanes& out, const Lanes& sign, const Lanes& negative, con
   const LaneBits mask = (LaneBits)sign >> 31;
   out = (Lanes)(((LaneBits)negative & mask) | ((LaneBits)other & ~mask));
 }
+
+// While one of these exists, the thread rounds subnormal results to 0. They are far too small to
+// matter, and many x86 CPUs take a hundred times longer over them.
+class WithoutSubnormals {
+#ifdef __SSE__
+ public:
+  WithoutSubnormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON); }
+  ~WithoutSubnormals() { _mm_setcsr(saved_); }
+
+ private:
+  const unsigned saved_ = _mm_getcsr();
+#endif
+};
 
 class Matrix {
  public:
@@ -60,7 +77,7 @@ class Matrix {
     float lanes[kLanes];
   };
 
-  int width_ = 0;
+  size_t width_ = 0;
   std::vector<Vector> storage_;
 };
 

@@ -20,37 +20,23 @@ struct PairCount {
 
 class RowSums {
  public:
-  explicit RowSums(size_t target_words) : sums_(target_words) {}
+  explicit RowSums(size_t target_words) : sums_(target_words), targets_(target_words + 1) {}
 
-  // Adds count_of(k) to the pair with target_of(k), for each k below `size`.
-  template <class Target, class Count>
-  void add(size_t size, Target target_of, Count count_of) {
-    Sum* sums = sums_.data();
-    for (size_t first = 0; first < size; first += 64) {
-      // Late in training few cells have a count. A mask finds them without a branch for each cell.
-      uint64_t has_count = 0;
-      for (size_t k = std::min(first + 64, size); k-- > first;)
-        has_count = 2 * has_count + ((count_of(k)[kForward] | count_of(k)[kReverse]) != 0);
-      uint64_t is_new = 0;
-      for (; has_count; has_count &= has_count - 1) {
-        const int bit = __builtin_ctzll(has_count);
-        Sum& sum = sums[target_of(first + bit)];
-        is_new |= uint64_t{!(sum.forward | sum.reverse)} << bit;
-        sum = {sum.forward + count_of(first + bit)[kForward],
-               sum.reverse + count_of(first + bit)[kReverse]};
-      }
-      for (; is_new; is_new &= is_new - 1)
-        targets_.push_back(target_of(first + __builtin_ctzll(is_new)));
-    }
+  // At least one of the two counts must be positive.
+  void add(int32_t target, int64_t forward, int64_t reverse) {
+    Sum& sum = sums_[target];
+    targets_[counted_] = target;
+    counted_ += !(sum.forward | sum.reverse);
+    sum = {sum.forward + forward, sum.reverse + reverse};
   }
 
   // Appends the pairs that have a count, in the order in which they got one, and starts a new row.
   void end_row(int32_t source, std::vector<PairCount>& pairs) {
-    for (int32_t target : targets_) {
+    for (int32_t target : View<int32_t>{targets_.data(), counted_}) {
       pairs.push_back({source, target, {sums_[target].forward, sums_[target].reverse}});
       sums_[target] = {};
     }
-    targets_.clear();
+    counted_ = 0;
   }
 
  private:
@@ -60,6 +46,7 @@ class RowSums {
 
   std::vector<Sum> sums_;
   std::vector<int32_t> targets_;
+  uint32_t counted_ = 0;
 };
 
 // Returns each word pair once, sorted by source word. If `pairs` lists the shards in the order of
@@ -77,8 +64,8 @@ inline std::vector<PairCount> summed(View<PairCount> pairs, size_t target_words)
   RowSums row(target_words);
   for (size_t number = 0; number < runs.size(); ++number) {
     const View<PairCount> run = runs[number];
-    row.add(
-        run.size, [&](size_t k) { return run[k].target; }, [&](size_t k) { return run[k].count; });
+    for (const PairCount& pair : run)
+      row.add(pair.target, pair.count[kForward], pair.count[kReverse]);
     if (number + 1 == runs.size() || runs[number + 1][0].source != run[0].source)
       row.end_row(run[0].source, sums);
   }

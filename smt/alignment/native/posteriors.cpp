@@ -59,18 +59,35 @@ void diagonal(Trellis& trellis, const PositionModel& model, PositionCounts* coun
   counts->expected[0] += to_fixed(sum_of(expected));
 }
 
-// Sets out[i] to the sum over p of weights[p] times the matrix's weight of the jump from p to i.
-SMT_INLINE void multiply(const float* __restrict weights, const JumpMatrix& matrix, int width,
-                         Lanes* __restrict out) {
-  for (int k = 0; k < width; ++k) {
-    Lanes sums[4] = {};  // Separate sums do not wait for each other.
-    for (int a = 0; a < width; ++a) {
-      const Lanes* block = matrix.block(k - a);
-#pragma GCC unroll 16
-      for (int s = 0; s < kLanes; ++s) sums[s % 4] += weights[kLanes * a + s] * block[s];
-    }
-    out[k] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+// Computes `kCount` vectors of a product, which share the loads of the weights.
+template <int kCount>
+SMT_INLINE void multiply_some(const float* weights, int positions, const Lanes* jumps, Lanes* out) {
+  constexpr int kSums = kCount > 2 ? 2 : 4;  // Separate sums do not wait for each other.
+  Lanes sums[kCount][4] = {};
+  for (const float* end = weights + positions; weights < end; weights += 4, jumps -= 4)
+#pragma GCC unroll 4
+    for (int step = 0; step < 4; ++step)
+#pragma GCC unroll 4
+      for (int k = 0; k < kCount; ++k)
+        sums[k][step % kSums] += weights[step] * jumps[kLanes * k - step];
+#pragma GCC unroll 4
+  for (int k = 0; k < kCount; ++k) {
+    out[k] = sums[k][0] + sums[k][1];
+    if (kSums > 2) out[k] += sums[k][2] + sums[k][3];
   }
+}
+
+// Sets out[i] to the sum over p of weights[p] times the matrix's weight of the jump from p to i.
+// The weights must be 0 beyond the positions.
+SMT_INLINE void multiply(const float* weights, int positions, const JumpMatrix& matrix,
+                         Lanes* out) {
+  const Lanes* jumps = matrix.shifted();
+  int left = vectors_for(positions);
+  for (; left > 3; left -= 3, jumps += 3 * kLanes, out += 3)
+    multiply_some<3>(weights, positions, jumps, out);
+  if (left == 3) multiply_some<3>(weights, positions, jumps, out);
+  if (left == 2) multiply_some<2>(weights, positions, jumps, out);
+  if (left == 1) multiply_some<1>(weights, positions, jumps, out);
 }
 
 // The rows of `work.by_position` in the HMM.
@@ -86,7 +103,7 @@ void forward_pass(Trellis& trellis, const PositionModel& model) {
   work.by_position.reset(kPositionRows, positions);
   // Each position normalises over the jumps that end at a word of the sentence.
   std::fill_n(work.by_position[kBeta] + 1, trellis.given_words, 1.0f);
-  multiply(work.by_position[kBeta], model.back, width, work.by_position.vectors(kSpread));
+  multiply(work.by_position[kBeta], positions, model.back, work.by_position.vectors(kSpread));
   for (int p = 0; p < positions; ++p)
     work.by_position[kInverseNorms][p] =
         (1 - model.null_probability) / work.by_position[kSpread][p];
@@ -103,7 +120,7 @@ void forward_pass(Trellis& trellis, const PositionModel& model) {
     Lanes *after = work.mass.vectors(j + 1), *leaving = work.leaving.vectors(j);
     Lanes *link = trellis.posterior.vectors(j), links{};
     for (int k = 0; k < width; ++k) leaving[k] = before[k] * inverse_norms[k];
-    multiply(work.leaving[j], model.ahead, width, link);
+    multiply(work.leaving[j], positions, model.ahead, link);
     for (int k = 0; k < width; ++k) links += link[k] *= emission[k];
     const float null = model.null_probability * trellis.null_emission[j];
     const float scale = work.scales[j] = 1 / (null + sum_of(links));
@@ -136,7 +153,7 @@ void backward_pass(Trellis& trellis, const PositionModel& model) {
       arriving[k] = emission[k] * scale * beta[k];
       stayed += before[k] * beta[k];
     }
-    multiply(work.arriving[j], model.back, width, spread);
+    multiply(work.arriving[j], positions, model.back, spread);
     for (int k = 0; k < width; ++k) {
       flow[k] += leaving[k] * spread[k];
       beta[k] = inverse_norms[k] * spread[k] + null * beta[k];
@@ -157,11 +174,11 @@ void count_jumps(Trellis& trellis, const PositionModel& model, PositionCounts& c
   for (int distance = 1 - width; distance < width; ++distance) {
     Lanes block[kLanes] = {};
     for (int a = std::max(0, -distance); a < std::min(width, width - distance); ++a) {
-      for (int j = 0; j < trellis.rows; ++j) {
-        const float* leaving = work.leaving[j] + kLanes * a;
-        const Lanes arriving = work.arriving.vectors(j)[a + distance];
+      const float* leaving = work.leaving[0] + kLanes * a;
+      const Lanes* arriving = work.arriving.vectors() + a + distance;
+      for (int j = 0; j < trellis.rows; ++j, leaving += kLanes * width, arriving += width) {
 #pragma GCC unroll 16
-        for (int s = 0; s < kLanes; ++s) block[s] += leaving[s] * arriving;
+        for (int s = 0; s < kLanes; ++s) block[s] += leaving[s] * *arriving;
       }
     }
 #pragma GCC unroll 16
@@ -194,12 +211,10 @@ void count_jumps(Trellis& trellis, const PositionModel& model, PositionCounts& c
 
 JumpMatrix::JumpMatrix(View<float> jumps, int sign) {
   if (!jumps.size) return;
-  blocks_.resize(2 * kFarthest + 1, kLanes * kLanes);
+  shifted_.resize(2 * kFarthest + 1, kLanes);
   for (int distance = -kFarthest; distance <= kFarthest; ++distance)
-    for (int s = 0; s < kLanes; ++s)
-      for (int l = 0; l < kLanes; ++l)
-        blocks_[kFarthest + distance][kLanes * s + l] =
-            jumps[kJumpReach + sign * (kLanes * distance + l - s)];
+    for (int lane = 0; lane < kLanes; ++lane)
+      shifted_[kFarthest + distance][lane] = jumps[kJumpReach + sign * (distance + lane)];
 }
 
 void Trellis::infer(const PositionModel& model, PositionCounts* counts) {

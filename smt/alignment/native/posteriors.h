@@ -18,19 +18,19 @@ constexpr int kJumpCount = 2 * kJumpReach + 1;
 constexpr float kCountUnit = 1 << 24;
 inline int64_t to_fixed(float count) { return static_cast<int64_t>(count * kCountUnit); }
 
-// The matrix of jump weights between positions, in blocks of 16 by 16. A weight depends only on the
-// distance, so a block depends only on how far it is from the diagonal, and all sentences share it.
+// The matrix of jump weights between positions. A weight depends only on the distance, so all
+// sentences share one table, which holds the weights at every shift as aligned vectors.
 class JumpMatrix {
  public:
   // With a `sign` of -1, the matrix is transposed.
   JumpMatrix(View<float> jumps, int sign);
 
-  // Lane l of vector s weighs the jump from position 16 a + s to position 16 (a + distance) + l.
-  const Lanes* block(int distance) const { return blocks_.vectors(kFarthest + distance); }
+  // Lane l of element d weighs a jump of d + l positions. d may be negative.
+  const Lanes* shifted() const { return shifted_.vectors(kFarthest); }
 
  private:
-  static constexpr int kFarthest = vectors_for(kLongestSentence + 1) - 1;
-  Matrix blocks_;
+  static constexpr int kFarthest = kLongestSentence + kLanes;
+  Matrix shifted_;
 };
 
 struct PositionModel {

@@ -13,6 +13,7 @@ from decoder.base.unicode import composed
 from decoder.files.lines import StrPath
 from decoder.files.settings import Settings
 from decoder.model.config import Languages
+from smt.corpus import _native
 from smt.corpus.formats.endings import XLIFF_ENDINGS, ending_of, refuse_if_not_read
 from smt.corpus.formats.gettext.catalogues import catalogue_languages, read_catalogue
 from smt.corpus.formats.languages import code_of, find, parse_tag
@@ -146,6 +147,11 @@ def _clean(text: str) -> str:
     return " ".join(text.split())
 
 
+def _cleaned_lines(lines: list[str]) -> list[str]:
+    is_clean = _native.is_single_spaced("\n".join(lines).encode())
+    return lines if is_clean else list(map(_clean, lines))
+
+
 def read_corpora(
     paths: StrPath | Sequence[StrPath], languages: Languages | None, encoding: str = "utf-8"
 ) -> Pairs:
@@ -206,7 +212,7 @@ def _read_line_by_line(
         refuse_if_not_read(path)
     pairs = Pairs([Spool() for _ in paths], languages=languages)
     for sides in stream_parallel(paths, encoding):
-        cleaned = [list(map(_clean, lines)) for lines in sides]
+        cleaned = list(map(_cleaned_lines, sides))
         records = [Record(name)] * len(sides[0])
         for row, (source, target) in enumerate(zip(*sides[:2], strict=True)):
             if "\u00a0" in (both := source + target) or "\u202f" in both:

@@ -52,6 +52,7 @@ PYBIND11_MODULE(_native, module) {
       .def_readonly("target", &LinkArrays::target)
       .def_readonly("is_faulty", &LinkArrays::is_faulty)
       .def_readonly("outside", &LinkArrays::outside);
+  module.def("is_single_spaced", &is_single_spaced, py::arg("lines"));
   module.def("parse_links", &parse, py::arg("block"), py::arg("source_lengths"),
              py::arg("target_lengths"));
   module.def("format_links", &format, py::arg("source"), py::arg("target"));

@@ -38,6 +38,19 @@ void for_each_word(std::string_view line, Visit visit) {
   }
 }
 
+// Whether the only white space in the lines is a single plain space between two words.
+inline bool is_single_spaced(std::string_view lines) {
+  bool is_untidy = false;
+  char before = '\n';
+  for (size_t at = 0; at < lines.size(); before = lines[at++]) {
+    const char byte = lines[at];
+    is_untidy |= (byte == ' ') & ((before == ' ') | (before == '\n'));
+    is_untidy |= (byte == '\n') & (before == ' ');
+    if (static_cast<int8_t>(byte) < ' ' && byte != '\n') is_untidy |= space_at(lines, at) > 0;
+  }
+  return !is_untidy && before != ' ';
+}
+
 // Numbers words in the order in which they are first seen.
 class WordNumbering {
  public:

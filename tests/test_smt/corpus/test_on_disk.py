@@ -5,6 +5,7 @@ import mmap
 import random
 import re
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ import smt
 from decoder import Ragged, Text, UserError
 from decoder.files.atomic import write_lines
 from decoder.files.fingerprint import fingerprint
-from smt.corpus import parallel_text
+from smt.corpus import _native, parallel_text
 from smt.corpus.links import Links
 from smt.corpus.numbering import Numbering, reading_once
 from smt.corpus.parallel_text import AlignedCorpus, read_monolingual
@@ -41,6 +42,13 @@ def test_words_are_cut_and_numbered_as_python_does(monkeypatch):
     text, expected = numbering.text(), Text.of(map(str.split, lines))
     assert (text.words, text.ids.tolist()) == (expected.words, expected.ids.tolist())
     assert isinstance(text.ids.values.base.obj, mmap.mmap)
+
+
+def test_lines_are_single_spaced_if_cleaning_would_not_change_them():
+    for letters in product("aé \n\t\u00a0\u3000", repeat=4):
+        lines = "".join(letters).split("\n")
+        is_clean = lines == [" ".join(line.split()) for line in lines]
+        assert _native.is_single_spaced("".join(letters).encode()) == is_clean
 
 
 def test_links_are_parsed_as_their_grammar_says():
@@ -78,6 +86,14 @@ def test_preparing_does_not_depend_on_the_blocks(toy, tmp_path, monkeypatch):
     smt.prepare(files, tmp_path / "in blocks")
     assert fingerprint(tmp_path / "whole") == fingerprint(tmp_path / "in blocks")
     assert (tmp_path / "whole/dropped.jsonl").read_text().count("lonely") == 2
+
+
+def test_aligning_does_not_depend_on_the_blocks(toy, tmp_path, monkeypatch):
+    for folder in tmp_path / "whole", tmp_path / "in blocks":
+        outputs = {name: folder / name for name in ("output", "scores", "dictionary")}
+        smt.align(toy / "dev.eo", toy / "dev.en", **outputs, threads=1)
+        shrink_blocks(monkeypatch)
+    assert fingerprint(tmp_path / "whole") == fingerprint(tmp_path / "in blocks")
 
 
 def test_the_parts_of_a_corpus_hold_its_usable_pairs(tmp_path, monkeypatch):
