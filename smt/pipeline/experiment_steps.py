@@ -182,7 +182,10 @@ class ExperimentSteps:
                     attach_memory(model, memory.folder)
                 for (name, request), step in added:
                     adding.join(model, step.folder / MODEL_FOLDER, name, request.mode, runtime)
-                result = tune_model(model.folder, dev, settings.tuning, runtime, folder)
+                is_untuned = system == BASELINE
+                result = tune_model(
+                    model.folder, dev, settings.tuning, runtime, folder, is_untuned=is_untuned
+                )
                 calibrate(
                     model.folder, dev[0], dev[1:], threads=runtime.threads, device=runtime.device
                 )

@@ -4,11 +4,9 @@ import json
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from sacrebleu.metrics.chrf import CHRF
 
 from decoder.files.atomic import write_lines
 from decoder.files.lines import read_lines
@@ -16,6 +14,7 @@ from smt.pipeline.experiment import Experiment
 from smt.text.tokenizer import primary_language
 from smt.translating.evaluation import evaluate
 from smt.translating.translator import Translator
+from smt.tuning.objectives import chrf_of_each
 
 OUTPUT_FILE, _SENTENCES_FILE = "test.out", "sentences.jsonl"
 _BLEU_TOKENIZERS = {"zh": "zh", **dict.fromkeys(["ja", "th", "lo", "km", "my"], "char")}
@@ -54,20 +53,12 @@ def score_system(
     best = [translation for (translation,) in lists]
     speed = sum(len(line.split()) for line in lines) / (time.perf_counter() - started)
     write_lines(folder / OUTPUT_FILE, (translation.text for translation in best))
-    chrf = CHRF()
+    chrfs = chrf_of_each([translation.text for translation in best], references)
     sentences = (
-        Tested(
-            line,
-            line_references[0],
-            translation.text,
-            chrf.sentence_score(translation.text, line_references).score,
-            translation.source,
-            translation.words,
-            translation.links,
-        )
-        for line, translation, *line_references in zip(lines, best, *references, strict=True)
+        Tested(line, reference, found.text, chrf, found.source, found.words, found.links)
+        for line, reference, found, chrf in zip(lines, references[0], best, chrfs, strict=True)
     )
-    write_lines(folder / _SENTENCES_FILE, (json.dumps(asdict(sentence)) for sentence in sentences))
+    write_lines(folder / _SENTENCES_FILE, (json.dumps(vars(sentence)) for sentence in sentences))
     unknown = Counter(
         phrase.words[0] for translation in best for phrase in translation.phrases if phrase.copied
     )

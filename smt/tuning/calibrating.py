@@ -10,7 +10,6 @@ from operator import or_
 from pathlib import Path
 
 import numpy as np
-from sacrebleu.metrics.chrf import CHRF
 
 from decoder.base.errors import UserError
 from decoder.base.runtime import Device, thread_count
@@ -33,6 +32,8 @@ from smt.translating.recalling import Recaller
 from smt.translating.source_lines import LineReader, SourceLine, check_line_lengths
 from smt.translating.translation import Translation
 from smt.tuning.memory_weights import before_and_during_learning, pairs_of
+from smt.tuning.narrowing import narrow_beam, searching_with
+from smt.tuning.objectives import chrf_of_each
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +41,8 @@ logger = logging.getLogger(__name__)
 _TOKEN_PENALTY, _SENTENCE_PENALTY = 30, 5
 _FEWEST_LINES = 100
 _LEAST_SEARCHED_SHARE = 0.1
+# A larger set has enough examples with each line translated once.
+_MOST_WORDS_TRANSLATED_TWICE = 10_000
 _LINES_WITH_UNKNOWN_WORDS, _LONGEST_GARBLED_LINE = 10, 50
 
 
@@ -91,14 +94,20 @@ def fit_calibration(
     views = _views(decoder.model, reader.text, lines, references, threads)
     views += islice(_with_unknown_words(reader, lines), _LINES_WITH_UNKNOWN_WORDS)
     evidence, searched = _search(decoder, [line for _, line in views])
-    outcomes = _Outcomes(reader.text)
-    for number, line in views:
-        hypotheses = [
+    hypotheses = [
+        [
             reader.recalled_hypothesis(part, decoder.layout) if part.recalled else next(searched)
             for part in line.sentences
         ]
-        translations = [side[number] for side in references]
-        outcomes.add(line, hypotheses, reader.write(line, hypotheses), translations)
+        for _, line in views
+    ]
+    viewed = [line for _, line in views]
+    translations = list(map(reader.write, viewed, hypotheses))
+    references = [[side[number] for number, _ in views] for side in references]
+    chrfs = chrf_of_each([translation.text for translation in translations], references)
+    outcomes, by_line = _Outcomes(reader.text), zip(*references, strict=True)
+    for outcome in zip(viewed, hypotheses, translations, by_line, chrfs, strict=True):
+        outcomes.add(*outcome)
     return _fit(evidence, outcomes)
 
 
@@ -115,6 +124,8 @@ def _views(
     # A line that recurs from the training data is an exact match in use, so it is one here.
     memory = TranslationMemory.for_measuring(model, text)
     views = before_and_during_learning(Recaller(memory, text, threads), lines, references[0])
+    if sum(len(line.words) for line in lines) > _MOST_WORDS_TRANSLATED_TWICE:
+        views = views[: len(lines) : 2] + views[len(lines) + 1 :: 2]
     searched = sum(not all(part.recalled for part in line.sentences) for _, line in views)
     if searched >= _LEAST_SEARCHED_SHARE * len(views):
         return views
@@ -142,10 +153,12 @@ def _search(decoder: Decoder, lines: Sequence[SourceLine]) -> tuple[Evidence, It
     """The evidence for the best translation of each sentence that is not recalled."""
     parts = [part for line in lines for part in line.sentences if not part.recalled]
     remaining, evidence, best = iter(parts), [], list[Hypothesis]()
-    for lists in decoder.batches(part.sentence for part in parts):
-        of_batch = list(islice(remaining, len(lists.batch.source)))
-        evidence.append(Evidence.of(lists, of_batch, decoder))
-        best += (hypothesis for (hypothesis,) in lists.hypotheses())
+    sentences = [part.sentence for part in parts]
+    with searching_with(decoder, narrow_beam(decoder, sentences)):
+        for lists in decoder.batches(sentences):
+            of_batch = list(islice(remaining, len(lists.batch.source)))
+            evidence.append(Evidence.of(lists, of_batch, decoder))
+            best += (hypothesis for (hypothesis,) in lists.hypotheses())
     return Evidence.joined(evidence), iter(best)
 
 
@@ -166,8 +179,9 @@ class _Outcomes:
         hypotheses: Sequence[Hypothesis],
         translation: Translation,
         references: Sequence[str],
+        chrf_percent: float,
     ) -> None:
-        chrf = CHRF().sentence_score(translation.text, references).score / 100
+        chrf = chrf_percent / 100
         lengths, scores = sentence_lengths(line), iter(self._score_tokens(translation, references))
         for part, hypothesis, length in zip(line.sentences, hypotheses, lengths, strict=True):
             of_tokens = list(islice(scores, len(hypothesis.words)))

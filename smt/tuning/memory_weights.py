@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from decoder.base.runtime import Runtime
 from decoder.model.config import MEMORY_TYPE
 from smt.text.processing import TextProcessor
 from smt.translating.memory.entries import Pair
@@ -45,10 +46,12 @@ def before_and_during_learning(
 ) -> list[tuple[int, SourceLine]]:
     """Each line with its number, looked up before any learning and after the earlier lines."""
     views = list(enumerate(recaller.looked_up(lines)))
-    for number, (line, reference) in enumerate(zip(lines, references, strict=True)):
+    pairs = pairs_of(lines, [references])
+    records = iter(recaller.memory.analysed(pair for pair in pairs if pair.has_both_sides))
+    for number, (line, pair) in enumerate(zip(lines, pairs, strict=True)):
         views.append((number, recaller.looked_up([line])[0]))
-        if (pair := Pair(line.text, reference)).has_both_sides:
-            recaller.memory.learn([pair])
+        if pair.has_both_sides:
+            recaller.memory.add([next(records)])
     return views
 
 
@@ -89,12 +92,12 @@ def replay_set(
         sentence_counts=[len(line.sentences) for _, line in views],
         scorer=Scorer(plain.objective, tokens),
         checkpoints=plain.checkpoints / "memory",
-    )
+    ).narrowed()
 
 
-def with_memory_weights(tuned: Trial, replay: TuningSet, seed: int) -> Trial:
+def with_memory_weights(tuned: Trial, replay: TuningSet, runtime: Runtime) -> Trial:
     """The trial with better weights for the memory, or the very same trial if none were found."""
-    decoder, random = replay.decoder, np.random.default_rng(seed)
+    decoder, random = replay.decoder, np.random.default_rng(runtime.seed)
     columns = decoder.layout.columns[str(decoder.model.name_of(MEMORY_TYPE))]
     others = tuned.weights.copy()
     others[columns] = 0
@@ -105,14 +108,17 @@ def with_memory_weights(tuned: Trial, replay: TuningSet, seed: int) -> Trial:
         trial, lists = replay.decode(weights, tuned.combiner, tuned.mode)
         trials.append(trial)
         logger.info("Memory round %d: %s %.2f", number, replay.objective.title, trial.score)
-        if number < _ROUNDS:
-            rest = np.einsum("nf,f->n", lists.features, others)
-            values = np.column_stack([rest, lists.features[:, columns]]).astype(np.float32)
-            pool.add(lists.sentence, values, lists.statistics)
-            weights = others.copy()
-            problem, lowest = Problem(pool, np.ones(values.shape[1], bool)), np.array(LEAST_WEIGHTS)
-            found = bounded.optimise(problem, trial.weights[columns], lowest, random)
-            weights[columns] = found.round(6)
+        if number == _ROUNDS:
+            break
+        rest = np.einsum("nf,f->n", lists.features, others)
+        values = np.column_stack([rest, lists.features[:, columns]]).astype(np.float32)
+        pool.add(lists.sentence, values, lists.statistics)
+        problem = Problem(pool, np.ones(values.shape[1], bool), threads=runtime.threads)
+        found = bounded.optimise(problem, weights[columns], np.array(LEAST_WEIGHTS), random)
+        if problem.gain(np.append(1.0, weights[columns]), np.append(1.0, found)) < _LEAST_GAIN:
+            break
+        weights = others.copy()
+        weights[columns] = found.round(6)
     best = max(trials, key=lambda trial: trial.score)
     return (
         replace(tuned, weights=best.weights)

@@ -62,3 +62,12 @@ class Scorer:
         spellings = Ragged.of([ord(c) for c in word if not c.isspace()] for word in text.words)
         by_token = spellings.take(text.ids.values)
         return Ragged(by_token.values, by_token.offsets[text.ids.offsets])
+
+
+def chrf_of_each(texts: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
+    """sacrebleu's sentence chrF. `references` holds one or more translations of all the texts."""
+    chrf = OBJECTIVES["chrf"]
+    scorer = Scorer(chrf, [list(map(str.split, side)) for side in references])
+    statistics = scorer.statistics(Text.of(map(str.split, texts)), np.arange(len(texts)))
+    scores: list[float] = chrf.sentence_scores(statistics).tolist()
+    return scores

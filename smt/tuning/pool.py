@@ -30,15 +30,12 @@ class Pool:
         self.objective = objective
         self._keys = np.empty(0, np.uint64)
         self.sentence = np.empty(0, np.int64)
+        self.offsets = offsets_of([])
         self.features = np.empty((0, feature_count), np.float32)
         self.statistics = np.empty((0, objective.native.size), np.int32)
 
     def __len__(self) -> int:
         return len(self._keys)
-
-    @property
-    def offsets(self) -> Array:
-        return offsets_of(np.bincount(self.sentence))
 
     def differences(self) -> Array:
         """Each hypothesis's features minus the features of the first hypothesis in its list.
@@ -71,6 +68,7 @@ class Pool:
         places = np.searchsorted(self.sentence, sentence[new], side="right")
         self._keys = np.concatenate([self._keys, keys[new]])
         self.sentence = np.insert(self.sentence, places, sentence[new])
+        self.offsets = offsets_of(np.bincount(self.sentence))
         self.features = np.insert(self.features, places, features[new], axis=0)
         self.statistics = np.insert(self.statistics, places, statistics[new], axis=0)
         return len(new)

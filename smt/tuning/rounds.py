@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,8 @@ _OPTIMISERS = {
 }
 # Tuning has settled once a round adds less than this share to the pool.
 _LEAST_GROWTH = 0.02
+# It has also settled once the optimiser finds fewer points than this, in so many rounds running.
+_LEAST_PROMISE, _QUIET_ROUNDS = 0.1, 2
 # A network that gains fewer points than this on held-out sentences is fitting noise.
 _LEAST_GAIN = 0.1
 _NETWORK_ROUNDS = 3
@@ -36,31 +39,54 @@ def best_of(trials: Iterable[Trial]) -> Trial:
     return max(trials, key=lambda trial: trial.score)
 
 
+class Run(NamedTuple):
+    trials: list[Trial]  # One for each round.
+    best: Trial  # Of the trials that were searched with the model's beam.
+    pool: Pool
+
+
 @dataclass(frozen=True, eq=False)
 class Rounds:
     tuning_set: TuningSet
     settings: TuningSettings
     threads: int
 
-    def linear(self, weights: Array, seed: int) -> tuple[list[Trial], Pool]:
-        """Tune linear weights, starting at `weights`. Returns each round's trial and the pool."""
+    def linear(self, weights: Array, seed: int) -> Run:
+        """Tune linear weights, starting at `weights`.
+
+        If the rounds search narrowly, the weights that they end with are tried with the full beam.
+        """
         settings, random = self.settings, np.random.default_rng(seed)
-        optimise = _OPTIMISERS[settings.method or "mert"]
-        pool, trials = Pool(len(weights), self.tuning_set.objective), []
+        optimise, narrow = _OPTIMISERS[settings.method or "mert"], self.tuning_set.narrowed()
+        pool, trials, quiet_rounds = Pool(len(weights), self.tuning_set.objective), [], 0
         with progress("Tuning", settings.rounds + 1) as advance:
             for number in range(settings.rounds + 1):
-                trial, lists = self.tuning_set.decode(weights)
+                is_last = number == settings.rounds or quiet_rounds == _QUIET_ROUNDS
+                if is_last and narrow.beam:
+                    trials.append(self._verified(weights))
+                    break
+                trial, lists = narrow.decode(weights)
                 trials.append(trial)
                 added = pool.add(*lists)
                 self._log(f"Tuning round {number}", trial, added)
                 advance(1)
-                if number == settings.rounds or added < _LEAST_GROWTH * len(pool):
+                if is_last or added < _LEAST_GROWTH * len(pool):
                     break
-                problem, weights = self._screened(self._problem(pool), weights, random)
+                problem, start = self._screened(self._problem(pool), weights, random)
                 if not problem.free.any():
                     break
-                weights = optimise(problem, weights, random).round(6)
-        return trials, pool
+                weights = optimise(problem, start, random).round(6)
+                is_quiet = problem.gain(trial.weights, weights) < _LEAST_PROMISE
+                quiet_rounds = quiet_rounds + 1 if is_quiet else 0
+        if (best := best_of(trials)).beam:
+            trials.append(self._verified(best.weights))
+        return Run(trials, best_of(trial for trial in trials if not trial.beam), pool)
+
+    def _verified(self, weights: Array) -> Trial:
+        trial = self.tuning_set.trial(weights)
+        title = self.tuning_set.objective.title
+        logger.info("With the model's beam: %s %.2f", title, trial.score)
+        return trial
 
     def neural(self, linear: Trial, pool: Pool, seed: int) -> list[Trial]:
         """Train a neural combiner on top of the `linear` trial, and return each round's trial.

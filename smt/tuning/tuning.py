@@ -102,8 +102,12 @@ def tune_model(
     encoding: str = "utf-8",
     *,
     calibrates: bool = False,
+    is_untuned: bool = False,
 ) -> TuningResult:
-    """`files` are the source and then each reference. Checkpoints go in the folder `home`."""
+    """`files` are the source and then each reference. Checkpoints go in the folder `home`.
+
+    An untuned model has no weights to defend, so the first round's score serves as its score.
+    """
     decoder = Decoder(folder, threads=runtime.threads, device=runtime.device)
     lines = read_parallel(files, encoding)
     model, objective = decoder.model, OBJECTIVES[settings.objective]
@@ -127,12 +131,13 @@ def tune_model(
             decoder, sentences, objective, scorer, settings.nbest, checkpoints, replicas, sizes
         )
         weights = decoder.layout.join(model.weights)
-        initial, _ = tuning_set.decode(weights, Combiner.of_model(model), model.combiner_mode)
+        first = tuning_set.narrowed() if is_untuned else tuning_set
+        initial = first.trial(weights, Combiner.of_model(model), model.combiner_mode)
         rounds = Rounds(tuning_set, settings, runtime.threads)
         tuned, trials, by_run = _search(rounds, initial, runtime.seed)
         tuned = tuned if tuned.score > initial.score else initial
         if replay := replay_set(tuning_set, reader.text, source_lines, lines[1:], runtime.threads):
-            tuned = with_memory_weights(tuned, replay, runtime.seed)
+            tuned = with_memory_weights(tuned, replay, runtime)
         if tuned is initial:
             logger.warning("Nothing did better on this set, so the model stays as it was")
             if calibrates and not model.config.calibration:
@@ -152,8 +157,11 @@ def tune_model(
 def _contents(model: Model) -> list[object]:
     """What identifies the model in the fingerprint of tuning's checkpoints.
 
-    The phrase table is represented by a hash of sampled entries, since reading it may take minutes.
+    The configuration holds a checksum of each part, unless the first release wrote it. The phrase
+    table is then represented by a hash of sampled entries, since reading it may take minutes.
     """
+    if model.config.parts:
+        return [model.config.model_dump()]
     folders = [model.folder / path for path in model.paths]
     others = (folder for folder in folders if folder != model.table_folder)
     return [model.config.model_dump(), PhraseTable.open(model.table_folder).hash(), *others]
@@ -169,10 +177,10 @@ def _search(rounds: Rounds, initial: Trial, seed: int) -> tuple[Trial, list[Tria
     """Do every run of tuning. Returns the trial to keep, all trials, and each run's score."""
     trials, winners = [], []
     for run in range(rounds.settings.runs):
-        run_trials, pool = rounds.linear(initial.weights, seed + run)
+        run_trials, winner, pool = rounds.linear(initial.weights, seed + run)
         # Every run starts with the same trial, which is listed only once.
         trials += run_trials[1 if run else 0 :]
-        winners.append(best_of(run_trials))
+        winners.append(winner)
     tuned = winners[0]
     if len(winners) > 1:
         tunable = rounds.tuning_set.decoder.features.tunable

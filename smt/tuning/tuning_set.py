@@ -5,11 +5,11 @@ resumes without decoding its earlier rounds again.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from decoder.search.decoder import Decoder
 from decoder.search.terms import Sentence
 from smt.sharding.replicas import Replicas
 from smt.tuning.line_lists import DecodedBatch, by_line
+from smt.tuning.narrowing import narrow_beam, searching_with
 from smt.tuning.objectives import Objective, Scorer
 
 
@@ -41,6 +42,7 @@ class Trial:
     combiner: Combiner | None
     mode: Mode
     score: float
+    beam: int | None = None  # Set if the search was narrower than the model's.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +56,16 @@ class TuningSet:
     replicas: Replicas[Decoder] | None = None
     # How many of the sentences each line has. Without these, each sentence is a line.
     sentence_counts: Sequence[int] | None = None
+    beam: int | None = None  # In place of the model's beam.
+
+    def narrowed(self) -> Self:
+        return replace(self, beam=narrow_beam(self.decoder, self.sentences))
 
     def decode(
         self, weights: Array, combiner: Combiner | None = None, mode: Mode = "rescore"
     ) -> tuple[Trial, Lists]:
         network = [mode, *vars(combiner).values()] if combiner else []
-        path = self.checkpoints / f"{fingerprint(weights, *network)[:16]}.npz"
+        path = self.checkpoints / f"{fingerprint(weights, self.beam, self.nbest, *network)[:16]}.npz"
         if path.exists():
             with np.load(path, allow_pickle=False) as stored:
                 lists = Lists(**stored)
@@ -71,10 +77,18 @@ class TuningSet:
                 stream.write(packed.getbuffer())
         firsts = np.unique(lists.sentence, return_index=True)[1]
         score = self.objective.corpus_score(lists.statistics[firsts])
-        return Trial(weights, combiner, mode, score), lists
+        return Trial(weights, combiner, mode, score, self.beam), lists
+
+    def trial(
+        self, weights: Array, combiner: Combiner | None = None, mode: Mode = "rescore"
+    ) -> Trial:
+        """What `decode` scores. The lists are made only if a round could use them."""
+        nbest = 1 if self.narrowed().beam != self.beam else self.nbest
+        return replace(self, nbest=nbest).decode(weights, combiner, mode)[0]
 
     def _lists(self, weights: Array, combiner: Combiner | None, mode: Mode) -> Lists:
-        parts, done, decode = [], 0, partial(_decoded, weights, combiner, mode, self.nbest)
+        parts, done = [], 0
+        decode = partial(_decoded, weights, combiner, mode, self.beam, self.nbest)
         run = partial(self.replicas.map, decode) if self.replicas else decode
         batches = run(self.decoder, self.sentences)
         if self.sentence_counts and len(self.sentence_counts) < len(self.sentences):
@@ -92,17 +106,18 @@ def _decoded(
     weights: Array,
     combiner: Combiner | None,
     mode: Mode,
+    beam: int | None,
     nbest: int,
     decoder: Decoder,
     sentences: Sequence[Sentence],
 ) -> Iterator[DecodedBatch]:
     decoder.set_tuned(weights, combiner, mode)
-    for lists in decoder.batches(sentences, nbest):
-        features = lists.features.astype(np.float32)
-        yield DecodedBatch(
-            len(lists.batch.source),
-            lists.derivations.sentence,
-            features,
-            lists.totals,
-            lists.target(),
-        )
+    with searching_with(decoder, beam):
+        for lists in decoder.batches(sentences, nbest):
+            yield DecodedBatch(
+                len(lists.batch.source),
+                lists.derivations.sentence,
+                lists.features.astype(np.float32),
+                lists.totals,
+                lists.target(),
+            )

@@ -19,7 +19,7 @@ from smt.pipeline.systems.building import CorpusInMemory, SystemSettings, build_
 from smt.sharding.replicas import Replicas
 from smt.submodels.jobs import TrainingJob, aligned_corpus
 from smt.tuning.objectives import OBJECTIVES, Scorer
-from smt.tuning.rounds import Rounds, best_of
+from smt.tuning.rounds import Rounds
 from smt.tuning.settings import TuningSettings
 from smt.tuning.tuning_set import TuningSet
 
@@ -71,8 +71,8 @@ def _tuned(decoder: Decoder, corpus: AlignedCorpus, job: TrainingJob) -> dict[st
     replicas = Replicas(lambda: decoder, folder, None)
     tuning_set = TuningSet(decoder, sentences, _BLEU, scorer, _TUNING.nbest, folder, replicas)
     start = decoder.layout.join(decoder.model.weights)
-    trials, _ = Rounds(tuning_set, _TUNING, job.runtime.threads).linear(start, job.runtime.seed)
-    return decoder.layout.split(best_of(trials).weights)
+    run = Rounds(tuning_set, _TUNING, job.runtime.threads).linear(start, job.runtime.seed)
+    return decoder.layout.split(run.best.weights)
 
 
 def _translated(decoder: Decoder, corpus: AlignedCorpus, count: int) -> Iterator[ScoredLists]:

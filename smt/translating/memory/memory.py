@@ -195,10 +195,16 @@ class TranslationMemory:
             return [pair.plural for pair in contents.with_plurals() if pair.plural]
 
     def learn(self, given: GivenPairs, *, store: bool = True) -> int:
+        if records := self.analysed(given):
+            self.add(records, store=store)
+        return len(records)
+
+    def analysed(self, given: GivenPairs) -> list[Record]:
+        """The pairs with their tokens and links, for `add`. Many pairs at once cost far less."""
         pairs = checked_pairs(given)
-        if not pairs:
-            return 0
-        records = self._analyser.records(pairs)
+        return self._analyser.records(pairs) if pairs else []
+
+    def add(self, records: Sequence[Record], *, store: bool = True) -> None:
         with self._current() as contents:
             if store and self._journal:
                 self._journal.append(records)
@@ -206,7 +212,6 @@ class TranslationMemory:
             else:
                 contents.add(records)
                 self._unstored += records
-        return len(pairs)
 
     def new_among(self, pairs: Sequence[Pair]) -> list[Pair]:
         with self._current() as contents:

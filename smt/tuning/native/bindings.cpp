@@ -2,6 +2,10 @@
 //
 // The optimisers are templates over the metric, so each metric is a submodule (`bleu`, `chrf`) with
 // the same functions and classes.
+#include <pybind11/stl.h>
+
+#include <numeric>
+
 #include "common/arrays.h"
 #include "line_search.h"
 #include "mira.h"
@@ -56,8 +60,15 @@ void bind_metric(py::module_ module) {
   module.def("scores", &scores_of<Metric>, py::arg("statistics"));
   using Search = LineSearch<Metric>;
   py::class_<Search>(module, "LineSearch")
-      .def(py::init([](const py::object& pool) { return Search(pool_of(pool)); }), py::arg("pool"),
-           py::keep_alive<1, 2>())
+      .def(py::init([](const py::object& arrays, std::optional<std::vector<size_t>> lists) {
+             const Pool pool = pool_of(arrays);
+             if (!lists) {
+               lists.emplace(pool.offsets.size - 1);
+               std::iota(lists->begin(), lists->end(), 0);
+             }
+             return Search(pool, *std::move(lists));
+           }),
+           py::arg("pool"), py::arg("lists") = py::none(), py::keep_alive<1, 2>())
       .def(
           "move_to",
           [](Search& search, const Array<double>& weights) {
@@ -68,11 +79,11 @@ void bind_metric(py::module_ module) {
       .def("advance", &Search::advance, py::arg("step"), py::call_guard<py::gil_scoped_release>())
       .def(
           "best_step",
-          [](Search& search, const Array<double>& direction, float radius) {
+          [](Search& search, const Array<double>& direction, float radius, float centre) {
             const auto along = view<double>(direction);
-            return without_gil([&] { return search.best_step(along, radius); });
+            return without_gil([&] { return search.best_step(along, radius, centre); });
           },
-          py::arg("direction"), py::arg("radius"));
+          py::arg("direction"), py::arg("radius"), py::arg("centre") = 0.0f);
   py::class_<Mira<Metric>>(module, "Mira")
       .def(py::init([](const py::object& pool, const Array<double>& weights, double largest_step,
                        double decay) {

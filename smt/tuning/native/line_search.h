@@ -1,7 +1,7 @@
 // The exact line search of minimum error rate training (Och 2003).
 //
-// Build a `LineSearch` over a pool and `move_to` the starting weights. Then call `best_step` for a
-// direction, and `advance` if the step is worth taking.
+// Build a `LineSearch` over some lists of a pool, and `move_to` the starting weights. Then call
+// `best_step` for a direction, and `advance` if the step is worth taking.
 //
 // Along a direction, each hypothesis's score is a line. A sentence's best hypothesis changes only
 // at the corners of the lines' upper envelope, so the metric is constant between corners. The
@@ -38,7 +38,8 @@ struct BestStep {
 template <class Metric>
 class LineSearch {
  public:
-  explicit LineSearch(Pool pool) : pool_(pool), intercepts_(pool.size()), slopes_(pool.size()) {}
+  LineSearch(Pool pool, std::vector<size_t> lists)
+      : pool_(pool), lists_(std::move(lists)), intercepts_(pool.size()), slopes_(pool.size()) {}
 
   // Makes `weights` the origin of later searches, and returns their score.
   double move_to(View<double> weights) {
@@ -51,19 +52,24 @@ class LineSearch {
   }
 
   // Moves the origin along the direction of the last search.
-  void advance(float step) { add_scaled(intercepts_.data(), slopes_.data(), step, pool_.size()); }
+  void advance(float step) {
+    for_each_list([&](size_t first, size_t count) {
+      add_scaled(&intercepts_[first], &slopes_[first], step, count);
+    });
+  }
 
-  // Finds the interval of steps within `radius` that scores best, and returns its middle. Among
-  // equally good intervals, the shortest step wins.
-  BestStep best_step(View<double> direction, float radius) {
+  // Finds the interval of steps within `radius` of `centre` that scores best, and returns its
+  // middle. Among equally good intervals, the shortest step wins.
+  BestStep best_step(View<double> direction, float radius, float centre) {
+    const float lowest = centre - radius, highest = centre + radius;
     Totals<Metric> totals{};
     corners_.clear();
     for_each_list([&](size_t first, size_t count) {
       pool_.project(direction, first, count, &slopes_[first]);
       const uint32_t left =
-          first + highest_at(&intercepts_[first], &slopes_[first], -radius, count);
+          first + highest_at(&intercepts_[first], &slopes_[first], lowest, count);
       const uint32_t right =
-          first + highest_at(&intercepts_[first], &slopes_[first], radius, count);
+          first + highest_at(&intercepts_[first], &slopes_[first], highest, count);
       add(totals, left, 1);
       if (slopes_[right] <= slopes_[left]) return;
       lines_.resize(std::max(lines_.size(), count));
@@ -72,11 +78,11 @@ class LineSearch {
     });
     std::sort(corners_.begin(), corners_.end(),
               [](const auto& a, const auto& b) { return a.x < b.x; });
-    double best = -1, best_step = 0, from = -radius;
+    double best = -1, best_step = 0, from = lowest;
     for (size_t corner = 0; corner <= corners_.size(); ++corner) {
       const double to = corner < corners_.size()
-                            ? std::clamp<double>(corners_[corner].x, -radius, radius)
-                            : radius;
+                            ? std::clamp<double>(corners_[corner].x, lowest, highest)
+                            : highest;
       if (to - from > kNarrowest) {
         const double score = Metric::score(totals), step = (from + to) / 2;
         if (score > best || (score == best && std::abs(step) < std::abs(best_step))) {
@@ -104,7 +110,7 @@ class LineSearch {
 
   template <class Visit>
   void for_each_list(Visit visit) {
-    for (size_t list = 0; list + 1 < pool_.offsets.size; ++list)
+    for (const size_t list : lists_)
       visit(pool_.offsets[list], pool_.offsets[list + 1] - pool_.offsets[list]);
   }
 
@@ -138,6 +144,7 @@ class LineSearch {
   }
 
   Pool pool_;
+  std::vector<size_t> lists_;
   std::vector<float> intercepts_, slopes_;
   std::vector<uint32_t> lines_;
   std::vector<Corner> corners_;

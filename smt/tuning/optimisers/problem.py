@@ -40,6 +40,10 @@ class Problem:
         scores: Array = np.einsum("nf,f->n", self.differences, weights.astype(np.float32))
         return scores
 
+    def gain(self, before: Array, after: Array) -> float:
+        """The points of the objective by which the weights `after` rank the pool better."""
+        return self.pool.score_of(self.scores(after)) - self.pool.score_of(self.scores(before))
+
     def length_correction(self, scores: Array) -> Array:
         """Weights to add, so that a ranking by `scores` gives output of the best length.
 

@@ -9,10 +9,10 @@ from decoder import Text
 from decoder.model.folder import Model
 from smt.tuning.combiner.network import Network, Rows
 from smt.tuning.combiner.training import connections, train_combiner
-from smt.tuning.objectives import OBJECTIVES, Scorer
-from smt.tuning.optimisers import ranking
+from smt.tuning.objectives import OBJECTIVES, Scorer, chrf_of_each
+from smt.tuning.optimisers import bounded, mert, ranking, smoothed
 from smt.tuning.optimisers.pairs import sample_pairs
-from smt.tuning.optimisers.problem import Problem
+from smt.tuning.optimisers.problem import Problem, normalised
 from smt.tuning.optimisers.screening import unsupported
 from smt.tuning.pool import Pool, PoolArrays
 
@@ -65,6 +65,13 @@ def test_scores_and_statistics_equal_sacrebleus(name, seed):
     assert OBJECTIVES[name].corpus_score(statistics) == pytest.approx(expected)
 
 
+def test_the_chrf_of_each_line_equals_sacrebleus():
+    texts, *references = (random_lines(random.Random(seed), 50) for seed in range(3))
+    rows = zip(texts, *references, strict=True)
+    expected = [CHRF().sentence_score(text, others).score for text, *others in rows]
+    assert chrf_of_each(texts, references) == pytest.approx(expected)
+
+
 @each_objective
 @pytest.mark.parametrize("seed", range(20))
 def test_the_line_search_equals_a_brute_force_sweep(name, seed):
@@ -81,6 +88,43 @@ def test_the_line_search_equals_a_brute_force_sweep(name, seed):
     best = search.best_step(direction, radius)
     assert best.score == pytest.approx(line_search.best_score(weights, direction, radius, *pool))
     assert best.score == pytest.approx(line_search.score_at(weights + best.step * direction, *pool))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_line_search_keeps_to_its_lists_and_its_steps(seed):
+    numbers, (offsets, statistics) = np.random.default_rng(seed), random_lists("bleu", seed)
+    features = numbers.integers(-6, 7, (offsets[-1], 3)).astype(float)
+    weights, direction = numbers.integers(-64, 64, 3) / 64, np.array([0.5, -0.25, 1])
+    pool = METRICS["bleu"], features, offsets[2:], statistics
+    arrays = native_arrays(features, offsets, statistics)
+    search = OBJECTIVES["bleu"].native.LineSearch(arrays, [2, 3, 4])
+    search.move_to(weights)
+    best = search.best_step(direction, 1.0001, 1.5)
+    assert 0.4 < best.step < 2.6
+    expected = line_search.best_score(weights + 1.5 * direction, direction, 1.0001, *pool)
+    assert best.score == pytest.approx(expected)
+
+
+def test_the_smoothed_metric_leads_to_the_weights_that_rank_best():
+    truth = np.array([0.6, -0.4, 0])
+    problem = problem_with(lambda x: x @ truth, 1)
+    found = smoothed.optimise(problem, np.array([0.4, 0.1, 0.5]))
+    assert normalised(found, problem.tunable) == pytest.approx(truth, abs=0.05)
+
+
+def test_mert_gives_nearly_the_same_weights_for_any_seed():
+    noise = np.random.default_rng(2).normal(0, 0.5, 6000)
+    problem = problem_with(lambda x: x @ [0.6, -0.4, 0] + noise, 1)
+    found = [mert.optimise(problem, np.full(3, 1 / 3), np.random.default_rng(s)) for s in range(3)]
+    assert np.mean(found, axis=0) == pytest.approx([0.6, -0.4, 0], abs=0.1)
+    assert np.ptp(found, axis=0).max() < 0.1
+
+
+def test_bounded_weights_stop_at_their_floors():
+    problem = problem_with(lambda x: x @ [1, 0.5, -0.5], 1)
+    found = bounded.optimise(problem, np.zeros(2), np.array([0, -0.1]), np.random.default_rng(1))
+    assert found[0] > 0.2
+    assert -0.1 <= found[1] < -0.05
 
 
 @each_objective

@@ -10,7 +10,7 @@ from decoder import Decoder, UserError
 from decoder.files.fingerprint import fingerprint
 from decoder.files.lines import read_lines
 from decoder.model.folder import Model
-from smt.tuning import rounds
+from smt.tuning import narrowing, rounds
 from smt.tuning.combiner import training
 
 pytestmark = pytest.mark.slow
@@ -44,6 +44,23 @@ def test_tuning_mends_bad_weights(toy, spoilt, tmp_path, method, objective, metr
     assert score_of(spoilt, source, *references, metric=metric) == pytest.approx(result.score)
     assert Model(spoilt).weights["unknown_word"] == [1]
     assert smt.tune(twin, source, references, **settings, threads=3) == result
+
+
+def test_a_large_set_is_searched_narrowly_but_scored_in_full(spoilt, dev, monkeypatch):
+    monkeypatch.setattr(narrowing, "_MOST_HYPOTHESES", 0)
+    monkeypatch.setattr(narrowing, "_LEAST_BEAM", 1)
+    before, beams, batches = score_of(spoilt, *dev), [], Decoder.batches
+
+    def recording(decoder, sentences, nbest=1):
+        beams.append((decoder.settings.beam, nbest))
+        return batches(decoder, sentences, nbest)
+
+    monkeypatch.setattr(Decoder, "batches", recording)
+    result = smt.tune(spoilt, *dev, rounds=2)
+    assert beams[:3] == [(60, 1), (1, 100), (1, 100)]
+    assert result.history[0] == pytest.approx(before)
+    assert before + 10 < result.score == pytest.approx(score_of(spoilt, *dev))
+    assert Model(spoilt).config.search.beam == 60
 
 
 def test_several_runs_keep_the_mean_of_their_weights(spoilt, dev, tmp_path, cli):
