@@ -1,6 +1,5 @@
 """The two steps that make an experiment's translation memory."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from decoder.model.config import Tokenizer
@@ -23,7 +22,7 @@ def add_texts_step(steps: Steps, corpus: Corpus, prepared: Step) -> None:
 
 
 def add_memory_step(
-    steps: Steps, aligned_files: Sequence[Path], tokenizer: Tokenizer, prepared: Path
+    steps: Steps, aligned_files: tuple[Path, Path, Path], tokenizer: Tokenizer, prepared: Path
 ) -> None:
     texts = steps.finished(_TEXTS_STEP)
 

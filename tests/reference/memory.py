@@ -1,5 +1,7 @@
 """Fuzzy matching and phrase extraction, by trying everything."""
 
+import math
+from collections import Counter
 from itertools import product
 
 
@@ -30,3 +32,30 @@ def translations(source, target, links, phrase):
                 if (True, True) in touched and all(ends[0] == ends[1] for ends in touched):
                     found.add(tuple(target[first:stop]))
     return found
+
+
+def lexical_weights(source, target, links, training):
+    """log lex(f|e) and log lex(e|f) of a whole pair. Each word's factor is rounded to 1/16."""
+
+    def word_class(word):
+        return "0" if word.isdigit() else word.lower()
+
+    def one_side(words, others, links, training):
+        together, unlinked, totals = Counter(), Counter(), Counter()
+        for first, second, ends in training:
+            together.update((word_class(first[i]), word_class(second[j])) for i, j in ends)
+            unlinked.update(word_class(w) for i, w in enumerate(first) if i not in dict(ends))
+            totals.update(map(word_class, second))
+        for position, word in enumerate(map(word_class, words)):
+            partners = [word_class(others[j]) for i, j in links if i == position]
+            weights = [max(together[word, other], 1) / (totals[other] + 1) for other in partners]
+            weights = weights or [(unlinked[word] + 1) / (unlinked.total() + 1)]
+            yield min(round(16 * math.log(sum(weights) / len(weights))), 0) / 16
+
+    def turned(source, target, links):
+        return target, source, [(j, i) for i, j in links]
+
+    return [
+        sum(one_side(source, target, links, training)),
+        sum(one_side(*turned(source, target, links), [turned(*row) for row in training])),
+    ]

@@ -43,7 +43,7 @@ def _large_models(settings: Settings, trained: Path) -> tuple[Path, Path]:
     europarl, steps = Corpus.shared("europarl"), Steps(settings.work / "memory/million")
     hansards = Corpus(shared_folder() / "data/hansards", europarl.languages)
     run = trained.parent / "steps"
-    aligned = [run / "prepare/source.txt", run / "prepare/target.txt", run / "align/links.txt"]
+    aligned = run / "prepare/source.txt", run / "prepare/target.txt", run / "align/links.txt"
     trained_on = list(zip(*map(read_lines, aligned[:2]), strict=True))
     more_stored = _STORED - _LEARNT - len(trained_on)
 

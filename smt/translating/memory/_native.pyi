@@ -1,8 +1,10 @@
 from typing import Any
 
+from decoder.base.packed import Packed
 from decoder.base.ragged import Array, Ragged
 from smt.translating.memory.aligned.pairs import AlignedPairs, Side
 from smt.translating.memory.settings import FuzzySettings, HintSettings
+from smt.translating.memory.stored.index import StoredIndex
 
 class FuzzyMatch:
     pair: int
@@ -23,7 +25,7 @@ class Consulted:
 class Memory:
     """Sentences are given as word codes. The learnt pairs are numbered after the stored pairs."""
 
-    def __init__(self, pairs: AlignedPairs, postings: Ragged, lengths: Array) -> None: ...
+    def __init__(self, index: StoredIndex) -> None: ...
     def hide(self, first: int, stop: int) -> None: ...
     def learn(self, pairs: AlignedPairs, documents: list[int]) -> None: ...
     def add_negations(self, is_target: bool, words: Array, are_explicit: bool) -> None: ...
@@ -41,5 +43,11 @@ class Memory:
     def read(self, pair: int) -> AlignedPair: ...
 
 def index_part(
-    source: Side, counts: Array, *, buckets: int, first: int, stop: int
+    source: Ragged, codes: Array, counts: Array, *, buckets: int, first: int, stop: int
 ) -> tuple[Array, Array]: ...
+def patches(texts: Ragged, tokens: Side | None, first: int) -> tuple[Array, Array]:
+    """What turns the tokens of the pairs from `first` on into these texts; see `patches.h`."""
+
+class PatchedTexts:
+    def __init__(self, patches: Array, offsets: Packed, tokens: Side | None) -> None: ...
+    def text(self, row: int) -> bytes: ...

@@ -30,7 +30,7 @@ class Contents:
         guard: NegationGuard | None,
     ) -> None:
         self._texts, self._analyser = texts, analyser
-        self.native = _native.Memory(index.pairs, index.postings, index.lengths)
+        self.native = _native.Memory(index)
         if guard:
             self._add_negations(guard, "source")
             self._add_negations(guard, "target")

@@ -62,8 +62,8 @@ class TranslationMemory:
         if not (name := model.name_of(MEMORY_TYPE)):
             raise no_memory(model.folder)
         folder = model.folder_of(name)
-        self._texts = StoredTexts.open(folder / TEXTS_FOLDER)
         self._index = StoredIndex.open(folder / INDEX_FOLDER)
+        self._texts = StoredTexts.open(folder / TEXTS_FOLDER, self._index.pairs)
         check_fit(
             len(self._texts) == len(self._index.lengths), self._texts.repeats, self._index.lengths
         )

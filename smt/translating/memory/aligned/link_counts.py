@@ -1,14 +1,13 @@
 """How often words are linked in the training pairs, and how far links jump."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from decoder.base.ragged import Array
-from decoder.base.vocabulary import Text
 from smt.corpus.links import Links
+from smt.corpus.parallel_text import AlignedCorpus
 from smt.translating.memory.aligned.word_codes import classes_of, codes_of, stems_of
 
 # In place of a word's hash, these stand for all words, and for the lack of a link.
@@ -33,31 +32,34 @@ class LinkCounts:
     totals: Array  # A row for each side: its tokens, and its unlinked tokens.
 
     @classmethod
-    def of(cls, source: Text, target: Text, links: Links) -> Self:
-        texts, ends = (source, target), links.tokens(source, target)
-        is_unlinked = [
-            np.bincount(end, minlength=len(text.ids.values)) == 0
-            for text, end in zip(texts, ends, strict=True)
-        ]
-        keys = []
-        for hashes in (lambda words: classes_of(codes_of(words)), stems_of):
-            f, e = (hashes(text.words)[text.ids.values] for text in texts)
-            keys += [_keys(f[ends[0]], e[ends[1]]), _keys(f, ANY), _keys(ANY, e)]
-            keys += [_keys(f[is_unlinked[0]], NONE), _keys(NONE, e[is_unlinked[1]])]
-        jumps = [
-            _jumps(links.source.values, ends[1], links),
-            _jumps(links.target.values, ends[0], links),
-        ]
-        totals = [[len(unlinked), unlinked.sum()] for unlinked in is_unlinked]
-        distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
-        return cls(distinct, counts.astype(np.uint32), np.array(jumps), np.array(totals, np.int64))
-
-    @classmethod
-    def summed(cls, parts: Sequence["LinkCounts"]) -> Self:
-        keys, which = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
-        counts = np.bincount(which, np.concatenate([part.counts for part in parts]))
-        jumps = np.sum([part.jumps for part in parts], axis=0)
-        return cls(keys, counts.astype(np.uint32), jumps, np.sum([p.totals for p in parts], axis=0))
+    def of(cls, corpus: AlignedCorpus) -> Self:
+        """Words are counted by their ids, and only the sums are turned into classes and stems."""
+        words = corpus.source.words, corpus.target.words
+        tokens, unlinked = ([np.zeros(len(side), np.int64) for side in words] for _ in range(2))
+        pairs, together = np.empty(0, np.uint64), np.empty(0, np.int64)
+        jumps = np.zeros((2, 2 * LONGEST_JUMP + 1), np.int64)
+        for part in corpus.parts():
+            ids = part.source.ids.values, part.target.ids.values
+            ends = part.links.tokens(part.source, part.target)
+            for side in (0, 1):
+                is_unlinked = np.ones(len(ids[side]), bool)
+                is_unlinked[ends[side]] = False
+                tokens[side] += np.bincount(ids[side], minlength=len(words[side]))
+                unlinked[side] += np.bincount(ids[side][is_unlinked], minlength=len(words[side]))
+            jumps[0] += _jumps(part.links.source.values, ends[1], part.links)
+            jumps[1] += _jumps(part.links.target.values, ends[0], part.links)
+            linked = _keys(*(ids[side][ends[side]].astype(np.uint64) for side in (0, 1)))
+            new_pairs, new_counts = np.unique(linked, return_counts=True)
+            pairs, together = _summed([pairs, new_pairs], [together, new_counts])
+        keys, counts = [], []
+        for hashes in (lambda side: classes_of(codes_of(side)), stems_of):
+            f, e = map(hashes, words)
+            keys += [_keys(f[pairs >> np.uint64(32)], e[pairs.astype(np.uint32)])]
+            keys += [_keys(f, ANY), _keys(ANY, e), _keys(f, NONE), _keys(NONE, e)]
+            counts += [together, *tokens, *unlinked]
+        distinct, sums = _summed(keys, counts)
+        totals = np.array([[tokens[side].sum(), unlinked[side].sum()] for side in (0, 1)])
+        return cls(distinct[sums > 0], sums[sums > 0].astype(np.uint32), jumps, totals)
 
     def count(self, source: Array | np.uint64, target: Array | np.uint64) -> Array:
         keys = _keys(source, target)
@@ -69,9 +71,21 @@ class LinkCounts:
         return self.count(partner, hashes) if side else self.count(hashes, partner)
 
 
+def _summed(keys: list[Array], counts: list[Array]) -> tuple[Array, Array]:
+    """The distinct keys in order, and the sum of each key's counts."""
+    joined = np.concatenate(keys)
+    order = np.argsort(joined, kind="stable")  # This merges sorted runs in linear time.
+    ordered = joined[order]
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])
+    return ordered[starts], np.add.reduceat(np.concatenate(counts)[order], starts)
+
+
 def _jumps(positions: Array, generated_tokens: Array, links: Links) -> Array:
     """Count how far the links move from each linked token to the next in its sentence."""
-    first_links = np.unique(generated_tokens, return_index=True)[1]
+    count = len(generated_tokens)
+    by_token = np.full(generated_tokens.max(initial=0) + 1, count)
+    np.minimum.at(by_token, generated_tokens, np.arange(count))
+    first_links = by_token[by_token < count]
     in_one_pair = np.diff(links.source.rows[first_links]) == 0
     jumps = np.diff(positions[first_links])[in_one_pair].clip(-LONGEST_JUMP, LONGEST_JUMP)
     return np.bincount(jumps + LONGEST_JUMP, minlength=2 * LONGEST_JUMP + 1)

@@ -10,6 +10,8 @@ _VARIABLE_PART = re.compile(
     r"(?=[<{%$\d])(?:<[^<>]{0,999}>|[$%]?\{\{?[^{}]{0,99}\}\}?|\d+"
     r"|%(?:\([^()]{0,99}\))?[-+#.$\d]{0,9}(?:l?l|h)?[a-z@]?)"
 )
+# Most texts have no variable part, and this simpler pattern finds that out far sooner.
+_START_OF_A_PART = re.compile(r"[<{%$\d]")
 
 
 def text_key(single_spaced_text: str) -> int:
@@ -18,4 +20,5 @@ def text_key(single_spaced_text: str) -> int:
 
 def outline_key(single_spaced_text: str) -> int:
     """The same for texts that differ only in case, numbers, placeholders and tags."""
-    return text_key(_VARIABLE_PART.sub("\0", single_spaced_text.casefold()))
+    text = single_spaced_text.casefold()
+    return text_key(_VARIABLE_PART.sub("\0", text) if _START_OF_A_PART.search(text) else text)

@@ -77,4 +77,4 @@ class Analyser:
         target = Text.of(analysis.target.split() for analysis in analyses)
         lines = [analysis.links for analysis in analyses]
         links = Links.parse(lines, source.ids, target.ids, "learnt pair")
-        return AlignedPairs.of(source, target, links, self.counts)
+        return AlignedPairs.of(source, target, links)

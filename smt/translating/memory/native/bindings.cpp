@@ -2,8 +2,10 @@
 
 #include <optional>
 
+#include "common/packed_bindings.h"
 #include "common/parallel.h"
 #include "memory.h"
+#include "patches.h"
 #include "tables/table_bindings.h"
 
 namespace smt {
@@ -15,17 +17,21 @@ void require(bool condition) {
   if (!condition) throw py::value_error("the arrays do not fit each other");
 }
 
+PackedRows rows_of(const py::handle& rows) {
+  const PackedRows packed{packed_column_of(rows.attr("values")),
+                          packed_column_of(rows.attr("offsets"))};
+  require(packed.offsets.size > 0);
+  return packed;
+}
+
 SideArrays side_of(const py::handle& side) {
-  const SideArrays arrays{ragged_view(side.attr("ids")), view<Code>(side.attr("codes")),
-                          view<uint8_t>(side.attr("costs"))};
-  require(arrays.ids.offsets.size > 0 && arrays.costs.size == arrays.ids.values.size);
-  return arrays;
+  return {rows_of(side.attr("ids")), view<Code>(side.attr("codes")),
+          vocabulary_of(side.attr("words"))};
 }
 
 PairArrays pairs_of(const py::handle& pairs) {
   const PairArrays arrays{side_of(pairs.attr("source")), side_of(pairs.attr("target")),
-                          vocabulary_of(pairs.attr("target_words")),
-                          ragged_view<uint16_t>(pairs.attr("links"))};
+                          rows_of(pairs.attr("links"))};
   require(arrays.target.ids.size() == arrays.size() && arrays.links.size() == arrays.size());
   return arrays;
 }
@@ -100,10 +106,15 @@ std::vector<Consulted> consult(const Memory& memory, const py::object& sentences
   return results;
 }
 
-Memory* new_memory(const py::object& pairs, const py::object& postings, const py::array& lengths) {
-  StoredIndex stored{pairs_of(pairs), ragged_view<uint32_t>(postings), view<uint16_t>(lengths)};
-  require(stored.buckets.offsets.size > 1 && stored.lengths.size == stored.size());
-  return new Memory{std::move(stored)};
+Memory* new_memory(const py::object& index) {
+  StoredIndex stored{pairs_of(index.attr("pairs")), rows_of(index.attr("postings")),
+                     view<uint16_t>(index.attr("lengths"))};
+  const py::object links = index.attr("counts");
+  const LinkCounts counts{view<uint64_t>(links.attr("keys")), view<uint32_t>(links.attr("counts")),
+                          view<int64_t>(links.attr("totals"))};
+  require(stored.buckets.size() > 0 && stored.lengths.size == stored.size());
+  require(counts.counts.size == counts.keys.size && counts.totals.size == 4);
+  return new Memory{std::move(stored), counts};
 }
 
 void hide(Memory& memory, size_t first, size_t stop) {
@@ -117,7 +128,7 @@ void learn(Memory& memory, const py::object& pairs, const std::vector<int32_t>& 
   const PairArrays arrays = pairs_of(pairs);
   require(documents.size() == arrays.size());
   py::gil_scoped_release release;
-  for (size_t at = 0; at < arrays.size(); ++at) memory.learnt.add(arrays.read(at), documents[at]);
+  for (size_t at = 0; at < arrays.size(); ++at) memory.learnt.add(memory.with_costs(arrays.read(at)), documents[at]);
 }
 
 void add_negations(Memory& memory, bool is_target, const py::array& words, bool are_explicit) {
@@ -132,12 +143,56 @@ std::vector<FuzzyMatch> closest(const Memory& memory, const py::array& words,
   return without_gil([&] { return memory.closest(query, settings, search); });
 }
 
-py::tuple index_part(const py::object& source, const py::array& counts, size_t buckets,
-                     size_t first, size_t stop) {
-  const SideArrays side = side_of(source);
+py::tuple index_part(const py::object& source, const py::array& codes, const py::array& counts,
+                     size_t buckets, size_t first, size_t stop) {
+  const auto ids = ragged_view(source);
+  const auto words = view<Code>(codes);
   const auto repeats = view<uint32_t>(counts);
-  require(repeats.size == side.ids.size() && first <= stop);
-  return to_arrays(without_gil([&] { return postings_of(side, repeats, buckets, first, stop); }));
+  require(repeats.size == ids.size() && first <= stop);
+  return to_arrays(
+      without_gil([&] { return postings_of(ids, words, repeats, buckets, first, stop); }));
+}
+
+// Without tokens, the base of each patch is empty.
+std::optional<SideArrays> tokens_of(const py::object& side) {
+  return side.is_none() ? std::nullopt : std::optional(side_of(side));
+}
+
+py::tuple patches(const py::object& texts, const py::object& side, size_t first) {
+  const Vocabulary wanted{ragged_view<uint8_t>(texts)};
+  const auto tokens = tokens_of(side);
+  require(!tokens || first + wanted.size() <= tokens->ids.size());
+  return to_arrays(without_gil([&] {
+    RaggedVector<uint8_t> rows;
+    for (size_t at = 0; at < wanted.size(); ++at) {
+      Patcher::append_patch(tokens ? tokens->joined(first + at) : "", wanted[at], rows.values);
+      rows.end_row();
+    }
+    return rows;
+  }));
+}
+
+struct PatchedTexts {
+  View<uint8_t> patches;
+  PackedColumn offsets;
+  std::optional<SideArrays> tokens;
+
+  py::bytes text(size_t row) const {
+    require(row + 1 < offsets.size && (!tokens || row < tokens->ids.size()));
+    const auto [begin, end] = checked_packed_range(offsets, row, patches.size);
+    return Patcher::applied(tokens ? tokens->joined(row) : "", {patches.data + begin, end - begin});
+  }
+};
+
+void bind_texts(py::module_& module) {
+  module.def("patches", &patches, "texts"_a, "tokens"_a, "first"_a);
+  py::class_<PatchedTexts>(module, "PatchedTexts")
+      .def(py::init([](const py::array& patches, const py::object& offsets, const py::object& side) {
+             return PatchedTexts{view<uint8_t>(patches), packed_column_of(offsets), tokens_of(side)};
+           }),
+           "patches"_a, "offsets"_a, "tokens"_a, py::keep_alive<1, 2>(), py::keep_alive<1, 3>(),
+           py::keep_alive<1, 4>())
+      .def("text", &PatchedTexts::text);
 }
 
 void bind_results(py::module_& module) {
@@ -160,10 +215,8 @@ void bind_results(py::module_& module) {
 }
 
 void bind_memory(py::module_& module) {
-  // The memory holds views of its three arguments, so they must stay alive with it.
   py::class_<Memory>(module, "Memory")
-      .def(py::init(&new_memory), "pairs"_a, "postings"_a, "lengths"_a, py::keep_alive<1, 2>(),
-           py::keep_alive<1, 3>(), py::keep_alive<1, 4>())
+      .def(py::init(&new_memory), "index"_a, py::keep_alive<1, 2>())
       .def("hide", &hide)
       .def("learn", &learn)
       .def("add_negations", &add_negations, "is_target"_a, "words"_a, "are_explicit"_a)
@@ -179,7 +232,7 @@ void bind_memory(py::module_& module) {
         require(pair < memory.stored.size() + memory.learnt.size());
         return memory.read(pair);
       });
-  module.def("index_part", &index_part, "source"_a, "counts"_a, py::kw_only(), "buckets"_a,
+  module.def("index_part", &index_part, "source"_a, "codes"_a, "counts"_a, py::kw_only(), "buckets"_a,
              "first"_a, "stop"_a);
 }
 
@@ -190,4 +243,5 @@ PYBIND11_MODULE(_native, module) {
   smt::report_damage();
   smt::bind_results(module);
   smt::bind_memory(module);
+  smt::bind_texts(module);
 }

@@ -93,7 +93,7 @@ class FuzzySearch {
       const float rarity = std::log(2.0f + index.size() / (count + 1.0f));
       uint32_t previous = UINT32_MAX;
       for (size_t at = count; at-- > 0 && budget > 0; --budget) {
-        const uint32_t pair = index.pair_of(postings[at]);
+        const uint32_t pair = index.pair_at(postings, at);
         const size_t length = index.length(pair);
         if (std::exchange(previous, pair) == pair || length < shortest || length > longest)
           continue;

@@ -1,11 +1,10 @@
 // Indexes from the n-grams of a source sentence to the pairs that hold them, oldest first.
 //
 // The stored pairs have a mapped index, which postings_of() builds. The learnt pairs have an index
-// that grows. FuzzySearch reads either through postings(), length() and source().
+// that grows. FuzzySearch reads either through postings(), pair_at(), length() and source().
 #pragma once
 
 #include <deque>
-#include <numeric>
 
 #include "pairs.h"
 
@@ -15,45 +14,52 @@ constexpr size_t kStoredOrder = 2, kLearntOrder = 3;
 
 // The rows from `first` up to `stop` of an index that has `buckets` rows. A row lists each pair
 // that has an n-gram whose key falls into the row. Pairs whose `counts` are 0 are left out.
-inline RaggedVector<uint32_t> postings_of(const SideArrays& source, View<uint32_t> counts,
-                                          size_t buckets, size_t first, size_t stop) {
+inline RaggedVector<uint32_t> postings_of(RaggedView<> source, View<Code> codes,
+                                          View<uint32_t> counts, size_t buckets, size_t first,
+                                          size_t stop) {
   std::vector<Code> words;
-  std::vector<uint32_t> latest;
+  std::vector<size_t> pair_rows;
+  // Each row's latest pair and its size are side by side, so that they cost a single cache miss.
+  struct Row {
+    uint32_t latest = UINT32_MAX, size = 0;
+  };
+  std::vector<Row> seen;
   auto for_each_posting = [&](auto visit) {
-    latest.assign(stop - first, UINT32_MAX);
+    seen.assign(stop - first, {});
     for (uint32_t pair = 0; pair < counts.size; ++pair) {
       if (counts[pair] == 0) continue;
-      source.read_codes(pair, words);
+      words.clear();
+      for (const int32_t& id : source[pair]) words.push_back(codes[checked_index(id, codes.size)]);
+      pair_rows.clear();
       for (size_t order = 1; order <= kStoredOrder; ++order)
         for (size_t at = 0; at + order <= words.size(); ++at) {
           const size_t row = slot_of(ngram_key(&words[at], order), buckets) - first;
-          if (row < latest.size() && std::exchange(latest[row], pair) != pair) visit(row, pair);
+          if (row >= seen.size()) continue;
+          __builtin_prefetch(&seen[row]);
+          pair_rows.push_back(row);
         }
+      for (const size_t row : pair_rows)
+        if (std::exchange(seen[row].latest, pair) != pair) visit(row, seen[row].size++, pair);
     }
   };
   RaggedVector<uint32_t> rows;
-  rows.offsets.resize(stop - first + 2);
-  for_each_posting([&](size_t row, uint32_t) { ++rows.offsets[row + 2]; });
-  std::partial_sum(rows.offsets.begin(), rows.offsets.end(), rows.offsets.begin());
+  for_each_posting([](size_t, uint32_t, uint32_t) {});
+  for (const Row& row : seen) rows.offsets.push_back(rows.offsets.back() + row.size);
   rows.values.resize(rows.offsets.back());
-  for_each_posting([&](size_t row, uint32_t pair) { rows.values[rows.offsets[row + 1]++] = pair; });
-  rows.offsets.pop_back();
+  for_each_posting(
+      [&](size_t row, uint32_t at, uint32_t pair) { rows.values[rows.offsets[row] + at] = pair; });
   return rows;
 }
 
 struct StoredIndex {
-  using Posting = uint32_t;
-
   PairArrays pairs;
-  RaggedView<uint32_t> buckets;
+  PackedRows buckets;
   View<uint16_t> lengths;  // Of each source. They are small enough to stay in the CPU's cache.
   std::vector<bool> hidden{};
 
   size_t size() const { return pairs.size(); }
-  View<Posting> postings(uint64_t key) const {
-    return checked_row(buckets, slot_of(key, buckets.size()));
-  }
-  uint32_t pair_of(const Posting& posting) const { return checked_index(posting, size()); }
+  PackedRow postings(uint64_t key) const { return buckets[slot_of(key, buckets.size())]; }
+  uint32_t pair_at(const PackedRow& postings, size_t at) const { return postings.below(at, size()); }
   bool is_hidden(uint32_t pair) const { return pair < hidden.size() && hidden[pair]; }
   size_t length(uint32_t pair) const { return lengths[pair]; }
 
@@ -91,7 +97,7 @@ class LearntIndex {
     return row == IndexMap::kAbsent ? View<Posting>{}
                                     : View<Posting>{rows_[row].data(), rows_[row].size()};
   }
-  uint32_t pair_of(const Posting& posting) const { return posting.pair; }
+  uint32_t pair_at(View<Posting> postings, size_t at) const { return postings[at].pair; }
   bool is_hidden(uint32_t) const { return false; }
   size_t length(uint32_t pair) const { return lengths_[pair]; }
   const std::vector<Code>& source(uint32_t pair, std::vector<Code>&) const {

@@ -6,6 +6,7 @@
 
 #include "fuzzy_search.h"
 #include "hint_builder.h"
+#include "lexical_costs.h"
 
 namespace smt {
 
@@ -36,11 +37,17 @@ struct Memory {
   };
 
   StoredIndex stored;
+  LinkCounts counts;
   LearntIndex learnt{};
   Negations negations{};
 
   Pair read(uint32_t pair) const {
     return pair < stored.size() ? stored.pairs.read(pair) : learnt[pair - stored.size()];
+  }
+
+  Pair with_costs(Pair pair) const {
+    counts.set_costs(pair);
+    return pair;
   }
 
   // Closest first. A pair that matches the whole line also counts as a match of each sentence.
@@ -76,7 +83,7 @@ struct Memory {
     std::deque<Pair> copies;
     ByChannel strengths{};
     for (const auto& [number, similarity] : matches) {
-      const Pair& pair = number < stored.size() ? copies.emplace_back(stored.pairs.read(number))
+      const Pair& pair = number < stored.size() ? copies.emplace_back(with_costs(read(number)))
                                                 : learnt[number - stored.size()];
       const float closeness = closeness_of(similarity, matches.front().similarity, settings);
       strengths[kFuzzy] = std::max(strengths[kFuzzy], closeness);
@@ -175,7 +182,7 @@ struct Memory {
     std::vector<Code> buffer;
     uint32_t previous = UINT32_MAX;
     for (size_t at = rarest.size; at-- > 0 && places.size() < count;) {
-      const uint32_t pair = index.pair_of(rarest[at]);
+      const uint32_t pair = index.pair_at(rarest, at);
       if (std::exchange(previous, pair) == pair || index.is_hidden(pair)) continue;
       const std::vector<Code>& words = index.source(pair, buffer);
       const auto found =

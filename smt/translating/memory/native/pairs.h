@@ -10,6 +10,7 @@
 
 #include "common/coverage.h"
 #include "common/hashing.h"
+#include "packed_rows.h"
 #include "tables/vocabulary.h"
 
 namespace smt {
@@ -33,11 +34,12 @@ inline uint64_t ngram_key(const Code* words, size_t order) {
 
 // Longer pairs have no links, and are never fuzzy matches.
 constexpr size_t kLongestAligned = 400;
+constexpr float kCostUnitsInANat = 16;
 
 struct PairSide {
   struct Token {
     int16_t first = INT16_MAX, stop = 0;  // The span of the other side that its links cover.
-    uint8_t cost = 0;                     // Its lexical weight, in sixteenths of a negated nat.
+    uint8_t cost = 0;                     // See lexical_costs.h.
     bool is_linked() const { return first < stop; }
   };
 
@@ -49,7 +51,7 @@ struct PairSide {
   float lexical_weight(Span span) const {
     int sum = 0;
     for (int32_t at = span.start; at < span.stop; ++at) sum += tokens[at].cost;
-    return sum / -16.0f;
+    return sum / -kCostUnitsInANat;
   }
 };
 
@@ -65,46 +67,56 @@ struct Pair {
 };
 
 struct SideArrays {
-  RaggedView<> ids;
-  View<Code> codes;     // By word.
-  View<uint8_t> costs;  // By token.
+  PackedRows ids;
+  View<Code> codes;  // By word.
+  Vocabulary words;
 
   void read_codes(size_t pair, std::vector<Code>& row) const {
-    row.clear();
-    for (const int32_t& id : checked_row(ids, pair))
-      row.push_back(codes[checked_index(id, codes.size)]);
+    const PackedRow tokens = ids[pair];
+    row.resize(tokens.size);
+    for (size_t at = 0; at < tokens.size; ++at) row[at] = codes[tokens.below(at, codes.size)];
   }
 
   void read(size_t pair, PairSide& side) const {
     read_codes(pair, side.codes);
     side.tokens.resize(side.codes.size());
-    for (size_t at = 0; at < side.tokens.size(); ++at)
-      side.tokens[at].cost = costs[ids.offsets[pair] + at];
+  }
+
+  template <class Visit>
+  void for_each_word(size_t pair, Visit visit) const {
+    const PackedRow tokens = ids[pair];
+    for (size_t at = 0; at < tokens.size; ++at) visit(words[tokens.below(at, words.size())]);
+  }
+
+  // The words with a space after each but the last.
+  std::string joined(size_t pair) const {
+    std::string text;
+    for_each_word(pair, [&](std::string_view word) { text.append(word).push_back(' '); });
+    if (!text.empty()) text.pop_back();
+    return text;
   }
 };
 
 struct PairArrays {
   SideArrays source, target;
-  Vocabulary target_words;
-  RaggedView<uint16_t> links;  // A source and a target position in turn.
+  PackedRows links;  // A source and a target position in turn.
 
   size_t size() const { return source.ids.size(); }
 
+  // The tokens' costs are left at 0.
   Pair read(size_t number) const {
     Pair pair;
     source.read(number, pair.source);
     target.read(number, pair.target);
-    for (const int32_t& id : checked_row(target.ids, number))
-      pair.target_words.add_row(target_words[checked_index(id, target_words.size())]);
+    target.for_each_word(number, [&](std::string_view word) { pair.target_words.add_row(word); });
     auto widen = [](PairSide::Token& token, int16_t position) {
       token.first = std::min(token.first, position);
       token.stop = std::max<int16_t>(token.stop, position + 1);
     };
-    const auto ends = checked_row(links, number);
+    const PackedRow ends = links[number];
     for (size_t at = 0; at + 1 < ends.size; at += 2) {
-      const auto f = checked_index(ends[at], std::min(pair.source.codes.size(), kLongestAligned));
-      const auto e =
-          checked_index(ends[at + 1], std::min(pair.target.codes.size(), kLongestAligned));
+      const auto f = ends.below(at, std::min(pair.source.codes.size(), kLongestAligned));
+      const auto e = ends.below(at + 1, std::min(pair.target.codes.size(), kLongestAligned));
       widen(pair.source.tokens[f], e);
       widen(pair.target.tokens[e], f);
       pair.links.emplace_back(f, e);

@@ -2,31 +2,32 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from decoder.base.ragged import Array, Ragged
-from decoder.base.vocabulary import Text, Vocabulary
+from decoder.base.packed import Packed, width_for
+from decoder.base.ragged import Array, Ragged, offsets_of
+from decoder.base.vocabulary import Vocabulary
 from decoder.files.array_damage import check_fit, damage_in
-from decoder.files.stored_arrays import ArrayFormat, StoredArrays, append_arrays
-from smt.corpus.links import Links
+from decoder.files.stored_arrays import ArrayFormat, PackedWriter, Storable, StoredArrays
+from smt.corpus.parallel_text import AlignedCorpus
+from smt.sharding.off_heap import VALUES_AT_ONCE, RaggedWriter
 from smt.translating.memory import _native
 from smt.translating.memory.aligned.link_counts import LONGEST_JUMP, LinkCounts
-from smt.translating.memory.aligned.pairs import AlignedPairs, Side
+from smt.translating.memory.aligned.packed_rows import PackedRows
+from smt.translating.memory.aligned.pairs import AlignedPairs, Side, interleaved
 from smt.translating.memory.aligned.word_codes import codes_of
 
 _SIDES = ("source", "target")
-_TOKENS_IN_A_BUCKET = 2
 _TOKENS_INDEXED_AT_ONCE = 8_000_000
-
-AlignedText = tuple[Text, Text, Links]
 
 
 @dataclass(frozen=True, eq=False)
 class StoredIndex:
     pairs: AlignedPairs
-    postings: Ragged  # See `native/indexes.h`.
+    postings: PackedRows  # See `native/indexes.h`.
     lengths: Array  # Of each source, in tokens.
     counts: LinkCounts
 
@@ -36,57 +37,72 @@ class StoredIndex:
 
 
 def write_index(
-    parts: Iterable[AlignedText], counts: LinkCounts, repeats: Array, folder: Path
+    parts: Iterable[AlignedCorpus], counts: LinkCounts, repeats: Array, folder: Path
 ) -> None:
     """Only a part of the pairs is in memory at a time. Pairs without `repeats` are not indexed."""
-    empty: dict[str, Array | Ragged] = {
-        "links": Ragged.of([], np.uint16),
-        "postings": Ragged.of([], np.uint32),
-        "lengths": np.empty(0, np.uint16),
-    }
-    for side in _SIDES:
-        empty |= {side: Ragged.of([]), f"{side}_costs": np.empty(0, np.uint8)}
-    _FORMAT.save(folder, empty)
-    vocabularies: tuple[dict[str, int], ...] = {}, {}
-    for source, target, links in parts:
-        pairs = AlignedPairs.of(source, target, links, counts)
-        lengths = source.ids.lengths.clip(max=np.iinfo(np.uint16).max).astype(np.uint16)
-        append_arrays(folder, links=pairs.links, lengths=lengths)
-        append_arrays(folder, source_costs=pairs.source.costs, target_costs=pairs.target.costs)
-        for side, text, ids in zip(_SIDES, (source, target), vocabularies, strict=True):
-            for word in text.words:
-                ids.setdefault(word, len(ids))
-            append_arrays(folder, **{side: text.renumbered(ids, -1)})
-    arrays: dict[str, Array | Vocabulary] = {
-        "source_codes": codes_of(vocabularies[0]),
-        "target_codes": codes_of(vocabularies[1]),
-        "target_words": Vocabulary.of(vocabularies[1]),
+    # The width of an id is known only at the end, so the rows first go to temporary files.
+    writers = {name: RaggedWriter() for name in (*_SIDES, "links")}
+    vocabularies: dict[str, dict[str, int]] = {side: {} for side in _SIDES}
+    for part in parts:
+        writers["links"].append(interleaved(part.links))
+        for (side, ids), text in zip(vocabularies.items(), (part.source, part.target), strict=True):
+            numbers = np.array([ids.setdefault(word, len(ids)) for word in text.words], np.int32)
+            writers[side].append(text.ids.with_values(numbers[text.ids.values]))
+    folder.mkdir(exist_ok=True)
+    columns = {name: writer.mapped() for name, writer in writers.items()}
+    codes = {side: codes_of(words) for side, words in vocabularies.items()}
+    lengths = columns["source"].lengths.clip(max=np.iinfo(np.uint16).max).astype(np.uint16)
+    arrays: dict[str, Storable] = {
+        "lengths": lengths,
+        **{f"{side}_codes": codes[side] for side in _SIDES},
+        **{f"{side}_words": Vocabulary.of(vocabularies[side]) for side in _SIDES},
         **{f"link_{name}": array for name, array in vars(counts).items()},
     }
-    _FORMAT.save(folder, arrays)
-    for rows in _postings(_side(StoredArrays(folder, _FORMAT.kind), "source"), repeats):
-        append_arrays(folder, postings=rows)
+    for name, rows in columns.items():
+        arrays |= _packed(folder, name, [rows], rows.values.max(initial=0))
+    postings = _postings(columns["source"], codes["source"], repeats)
+    _FORMAT.save(folder, arrays | _packed(folder, "postings", postings, len(repeats) - 1))
 
 
-def _postings(source: Side, repeats: Array) -> Iterator[Ragged]:
-    buckets = len(source.ids.values) // _TOKENS_IN_A_BUCKET + 1
-    step = _TOKENS_INDEXED_AT_ONCE // _TOKENS_IN_A_BUCKET
-    for first in range(0, buckets, step):
-        stop = min(first + step, buckets)
-        yield Ragged(*_native.index_part(source, repeats, buckets=buckets, first=first, stop=stop))
+def _packed(folder: Path, name: str, parts: Iterable[Ragged], highest: int) -> dict[str, Storable]:
+    values, lengths = PackedWriter(folder, name, [width_for(highest)]), []
+    for rows in parts:
+        lengths.append(rows.lengths)
+        for first in range(0, len(rows.values), VALUES_AT_ONCE):
+            values.append(rows.values[first : first + VALUES_AT_ONCE])
+    return {name: values, f"{name}.offsets": Packed.of(offsets_of(np.concatenate(lengths)))}
 
 
-def _side(stored: StoredArrays, name: str) -> Side:
-    ids = stored.ragged(name, np.int32)
-    codes = stored.array(f"{name}_codes", np.uint64, (None,))
-    return Side(ids, codes, stored.array(f"{name}_costs", np.uint8, ids.values.shape))
+def _postings(source: Ragged, codes: Array, repeats: Array) -> Iterator[Ragged]:
+    # There are about two buckets for each distinct n-gram. A large corpus repeats more n-grams.
+    tokens = len(source.values)
+    buckets = min(tokens // 2, 1_000_000 + tokens // 8) + 1
+    edges = np.linspace(0, buckets, tokens // _TOKENS_INDEXED_AT_ONCE + 2).astype(int)
+    for first, stop in pairwise(edges.tolist()):
+        yield Ragged(
+            *_native.index_part(source, codes, repeats, buckets=buckets, first=first, stop=stop)
+        )
 
 
 def _read_version_1(stored: StoredArrays) -> StoredIndex:
-    source, target = (_side(stored, side) for side in _SIDES)
-    links, postings = stored.ragged("links", np.uint16), stored.ragged("postings", np.uint32)
-    for rows in (target.ids, links):
-        check_fit(len(rows) == len(source.ids), rows.offsets, source.ids.offsets)
+    """Version 1 has plain arrays, no source words, and lexical costs, which are now computed."""
+    types = {"source": np.int32, "target": np.int32, "links": np.uint16, "postings": np.uint32}
+    rows = {name: PackedRows.read_unpacked(stored, name, dtype) for name, dtype in types.items()}
+    return _index(stored, rows, Vocabulary.of([]))
+
+
+def _read_version_2(stored: StoredArrays) -> StoredIndex:
+    rows = {name: PackedRows.mapped(stored, name) for name in (*_SIDES, "links", "postings")}
+    return _index(stored, rows, stored.vocabulary("source_words"))
+
+
+def _index(stored: StoredArrays, rows: dict[str, PackedRows], words: Vocabulary) -> StoredIndex:
+    source, target = (
+        Side(rows[side], stored.array(f"{side}_codes", np.uint64, (None,)), vocabulary)
+        for side, vocabulary in zip(_SIDES, (words, stored.vocabulary("target_words")), strict=True)
+    )
+    for other in (target.ids, rows["links"]):
+        check_fit(len(other) == len(source.ids), other.offsets.bytes, source.ids.offsets.bytes)
     keys = stored.array("link_keys", np.uint64, (None,))
     counts = LinkCounts(
         keys,
@@ -95,15 +111,15 @@ def _read_version_1(stored: StoredArrays) -> StoredIndex:
         stored.array("link_totals", np.int64, (2, 2)),
     )
     for array, is_possible in [
-        (postings.offsets, len(postings)),
+        (rows["postings"].offsets.bytes, len(rows["postings"])),
         (keys, len(keys)),
         (counts.totals, counts.totals.min() >= 0),
     ]:
         if not is_possible:
             raise damage_in(array)
-    pairs = AlignedPairs(source, target, stored.vocabulary("target_words"), links)
     lengths = stored.array("lengths", np.uint16, (len(source.ids),))
-    return StoredIndex(pairs, postings, lengths, counts)
+    pairs = AlignedPairs(source, target, rows["links"])
+    return StoredIndex(pairs, rows["postings"], lengths, counts)
 
 
-_FORMAT = ArrayFormat("index of a translation memory", {1: _read_version_1})
+_FORMAT = ArrayFormat("index of a translation memory", {1: _read_version_1, 2: _read_version_2})

@@ -1,24 +1,40 @@
-"""The stored pairs as they were written, with the indexes that find a source text."""
+"""The stored pairs as they were written, with the indexes that find a source text.
+
+Version 1 has each text in full, and is what training keeps until the pairs have their tokens.
+Version 2 has only what the tokens do not tell; see `native/patches.h`.
+"""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from decoder.base.ragged import Array, Ragged
+from decoder.base.packed import Packed
+from decoder.base.ragged import Array, Ragged, offsets_of
 from decoder.base.vocabulary import Vocabulary
 from decoder.files.array_damage import check_fit, damage_in
-from decoder.files.stored_arrays import ArrayFormat, StoredArrays, append_arrays
+from decoder.files.stored_arrays import ArrayFormat, Storable, StoredArrays, append_arrays, save_arrays
 from smt.corpus.formats.units import Plural
+from smt.translating.memory import _native
+from smt.translating.memory.aligned.packed_rows import packed_offsets
+from smt.translating.memory.aligned.pairs import AlignedPairs, Side
 from smt.translating.memory.entries import Pair, single_spaced
 from smt.translating.memory.exact.keys import outline_key, text_key
 
+_KIND = "texts of a translation memory"
 _COLUMNS = ("sources", "targets", "contexts", "plurals")
 _PAIRS_AT_ONCE = 20_000
+
+
+class _Column(NamedTuple):
+    text: Callable[[int], bytes]  # In UTF-8.
+    values: Array
+    offsets: Array | Packed
 
 
 class KeyIndex(NamedTuple):
@@ -41,7 +57,7 @@ class StoredTexts:
     that were held out for tuning and testing.
     """
 
-    columns: Sequence[Ragged]  # UTF-8, in the order of _COLUMNS. A plural is in JSON, or empty.
+    columns: Sequence[_Column]  # In the order of _COLUMNS. A plural is in JSON, or empty.
     origin_ids: Array
     origins: list[str]
     # How often each pair occurs. Only the last of equal pairs has the count, and is indexed.
@@ -52,8 +68,9 @@ class StoredTexts:
     first_held_out: int
 
     @staticmethod
-    def open(folder: Path) -> "StoredTexts":
-        return _FORMAT.open(folder)
+    def open(folder: Path, tokens: AlignedPairs | None = None) -> "StoredTexts":
+        """Only version 1 can do without `tokens`."""
+        return _format(tokens).open(folder)
 
     def __len__(self) -> int:
         return len(self.repeats)
@@ -75,20 +92,21 @@ class StoredTexts:
         return numbers
 
     def with_plurals(self) -> list[int]:
-        numbers: list[int] = np.flatnonzero(self.columns[-1].lengths * self.repeats).tolist()
+        lengths = np.diff(self.columns[-1].offsets[:])
+        numbers: list[int] = np.flatnonzero(lengths * self.repeats).tolist()
         return numbers
 
 
-def _text(column: Ragged, row: int) -> str:
+def _text(column: _Column, row: int) -> str:
     try:
-        return column[row].tobytes().decode()
+        return column.text(row).decode()
     except UnicodeDecodeError:
         raise damage_in(column.values) from None
 
 
 def write_texts(pairs: Iterable[Pair], trained: int, first_held_out: int, folder: Path) -> None:
     no_rows = dict.fromkeys(_COLUMNS, Vocabulary.of([]))
-    _FORMAT.save(folder, no_rows)
+    save_arrays(folder, _KIND, 1, no_rows)
     origins: dict[str, int] = {}
     parts = []
     for part in _in_parts(pairs):
@@ -113,7 +131,7 @@ def write_texts(pairs: Iterable[Pair], trained: int, first_held_out: int, folder
         order = indexed[np.argsort(column[indexed], kind="stable")]
         arrays |= {f"{name}_keys": column[order], f"{name}_pairs": order.astype(np.uint32)}
     with_origins = {**arrays, "origins": Vocabulary.of(origins)}
-    _FORMAT.save(folder, with_origins, trained=trained, first_held_out=first_held_out)
+    save_arrays(folder, _KIND, 1, with_origins, trained=trained, first_held_out=first_held_out)
 
 
 def _in_parts(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
@@ -122,11 +140,54 @@ def _in_parts(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
         yield part
 
 
+def write_patched(whole: Path, tokens: AlignedPairs, folder: Path) -> None:
+    """Write version 2 of the texts that `write_texts` left in the folder `whole`."""
+    texts, stored = StoredTexts.open(whole), StoredArrays(whole, _KIND)
+    arrays: dict[str, Storable] = {
+        "origin_ids": texts.origin_ids.astype(np.min_scalar_type(len(texts.origins))),
+        "origins": Vocabulary.of(texts.origins),
+        "repeats": texts.repeats.astype(np.min_scalar_type(texts.repeats.max())),
+    }
+    for name, index in {"text": texts.by_text, "outline": texts.by_outline}.items():
+        arrays |= {f"{name}_keys": index.keys, f"{name}_pairs": index.pairs}
+    folder.mkdir()
+    for name, side in _tokens_by_column(tokens).items():
+        column, lengths = stored.ragged(name, np.uint8), []
+        for first in range(0, len(column), _PAIRS_AT_ONCE):
+            part = column.between(first, first + _PAIRS_AT_ONCE)
+            patches = Ragged(*_native.patches(part, side, first))
+            append_arrays(folder, **{name: patches.values})
+            lengths.append(patches.lengths)
+        arrays[f"{name}.offsets"] = Packed.of(offsets_of(np.concatenate(lengths)))
+    _format(tokens).save(folder, arrays, trained=texts.trained, first_held_out=texts.first_held_out)
+
+
+def _tokens_by_column(tokens: AlignedPairs) -> dict[str, Side | None]:
+    return dict(zip(_COLUMNS, (tokens.source, tokens.target, None, None), strict=True))
+
+
 def _read_version_1(stored: StoredArrays) -> StoredTexts:
-    repeats = stored.array("repeats", np.uint32, (None,))
-    columns = [stored.ragged(name, np.uint8) for name in _COLUMNS]
+    def column(name: str) -> _Column:
+        rows = stored.ragged(name, np.uint8)
+        return _Column(lambda row: rows[row].tobytes(), rows.values, rows.offsets)
+
+    return _texts(stored, list(map(column, _COLUMNS)))
+
+
+def _read_version_2(tokens: AlignedPairs | None, stored: StoredArrays) -> StoredTexts:
+    assert tokens
+    columns = []
+    for name, side in _tokens_by_column(tokens).items():
+        patches = stored.array(name, np.uint8, (None,))
+        offsets = packed_offsets(stored, name, len(patches), patches)
+        columns.append(_Column(_native.PatchedTexts(patches, offsets, side).text, patches, offsets))
+    return _texts(stored, columns)
+
+
+def _texts(stored: StoredArrays, columns: list[_Column]) -> StoredTexts:
+    repeats = stored.array("repeats", np.unsignedinteger, (None,))
     for column in columns:
-        check_fit(len(column) == len(repeats), column.offsets, repeats)
+        check_fit(len(column.offsets) == len(repeats) + 1, column.values, repeats)
 
     def index(name: str) -> KeyIndex:
         keys = stored.array(f"{name}_keys", np.uint64, (None,))
@@ -140,7 +201,7 @@ def _read_version_1(stored: StoredArrays) -> StoredTexts:
         raise stored.wrong_header("texts of this memory")
     return StoredTexts(
         columns,
-        stored.array("origin_ids", np.int32, repeats.shape),
+        stored.array("origin_ids", np.integer, repeats.shape),
         stored.vocabulary("origins").words(),
         repeats,
         index("text"),
@@ -150,4 +211,5 @@ def _read_version_1(stored: StoredArrays) -> StoredTexts:
     )
 
 
-_FORMAT = ArrayFormat("texts of a translation memory", {1: _read_version_1})
+def _format(tokens: AlignedPairs | None) -> ArrayFormat[StoredTexts]:
+    return ArrayFormat(_KIND, {1: _read_version_1, 2: partial(_read_version_2, tokens)})

@@ -8,14 +8,17 @@ import pytest
 from reference import memory as reference
 
 from decoder.base.errors import UserError
+from decoder.base.packed import PADDING, Packed
 from decoder.base.ragged import Ragged
-from decoder.base.vocabulary import Text
+from decoder.base.vocabulary import Text, Vocabulary
 from decoder.search.hints import Hints
 from smt.corpus.links import Links
+from smt.corpus.parallel_text import AlignedCorpus
+from smt.sharding import off_heap
 from smt.translating.memory import _native
 from smt.translating.memory.aligned.aligner import links_of
 from smt.translating.memory.aligned.link_counts import LinkCounts
-from smt.translating.memory.aligned.pairs import AlignedPairs
+from smt.translating.memory.aligned.pairs import AlignedPairs, Side
 from smt.translating.memory.aligned.word_codes import coded, codes_of
 from smt.translating.memory.settings import FuzzySettings, HintSettings
 from smt.translating.memory.stored.index import StoredIndex, write_index
@@ -41,11 +44,12 @@ def random_memory(rng, folder):
         target = rng.choices("vwxyz", k=max(1, len(source) + rng.randint(-1, 1)))
         nearby = {(f, min(f + rng.randint(0, 1), len(target) - 1)) for f in range(len(source))}
         rows.append((source, target, [link for link in sorted(nearby) if rng.random() < 0.8]))
-    counts = LinkCounts.of(*aligned(rows[:40]))
-    write_index([aligned(rows[:25]), aligned(rows[25:40])], counts, np.ones(40, np.uint32), folder)
+    counts = LinkCounts.of(AlignedCorpus(*aligned(rows[:40])))
+    parts = [AlignedCorpus(*aligned(part)) for part in (rows[:25], rows[25:40])]
+    write_index(parts, counts, np.ones(40, np.uint32), folder)
     index = StoredIndex.open(folder)
-    memory = _native.Memory(index.pairs, index.postings, index.lengths)
-    memory.learn(AlignedPairs.of(*aligned(rows[40:]), counts), [0] * 20)
+    memory = _native.Memory(index)
+    memory.learn(AlignedPairs.of(*aligned(rows[40:])), [0] * 20)
     return memory, index, rows
 
 
@@ -114,10 +118,45 @@ def test_hinted_phrases_agree_with_the_links_and_include_the_learnt_ones(tmp_pat
                     assert translations & offered[start, stop]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_lexical_weights_come_from_the_links_of_all_parts(tmp_path, seed, monkeypatch):
+    monkeypatch.setattr(off_heap, "VALUES_AT_ONCE", 50)
+    memory, _, rows = random_memory(random.Random(seed), tmp_path)
+    # The first pair is stored, and the second is learnt.
+    for source, target, links in (rows[7], rows[50]):
+        expected = reference.lexical_weights(source, target, links, rows[:40])
+        hints = hints_of(memory, source, least_probability=0)
+        whole = 0, len(source), tuple(target)
+        (values,) = (row[3] for row in phrases_in(hints) if row[:3] == whole)
+        assert values[-2:] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_patches_give_back_any_text(seed):
+    rng, pieces = random.Random(seed), ["a", "A", "kato", "ĉ猫", ",", " ", "\n", "\0", "x" * 150]
+    texts = ["".join(rng.choices(pieces, k=rng.randint(0, 30))) for _ in range(200)]
+    tokens = [text.lower().replace(",", " , ").split() for text in texts]
+    tokens[100:] = reversed(tokens[100:])
+    texts[0], tokens[0] = "La kato dormas, kaj la hundo kuras.", "la kato dormas , kaj la hundo kuras .".split(" ")
+    texts[1] = " ".join(tokens[1])
+    for side in (None, Side.of(Text.of(tokens))):
+        patches = Ragged(*_native.patches(Vocabulary.of(texts).spellings, side, 0))
+        patched = _native.PatchedTexts(patches.values, Packed.of(patches.offsets), side)
+        assert [patched.text(row).decode() for row in range(len(texts))] == texts
+    assert patches.lengths[:2].tolist() == [10, 0]
+
+
+@pytest.mark.parametrize("patch", [[0], [0, 0, 2, 65], [3, 2, 0], [255] * 12])
+def test_an_impossible_patch_is_reported(patch):
+    offsets, side = Packed.of(np.array([0, len(patch)])), Side.of(Text.of([["kato"]]))
+    with pytest.raises(UserError, match="impossible value"):
+        _native.PatchedTexts(np.array(patch, np.uint8), offsets, side).text(0)
+
+
 def test_recent_pairs_and_the_current_document_count_more(tmp_path):
-    memory, index, _ = random_memory(random.Random(1), tmp_path)
+    memory, *_ = random_memory(random.Random(1), tmp_path)
     rows = [(["term"], [target], [(0, 0)]) for target in ("old", "new", "elsewhere")]
-    memory.learn(AlignedPairs.of(*aligned(rows), index.counts), [1, 1, 2])
+    memory.learn(AlignedPairs.of(*aligned(rows)), [1, 1, 2])
     counts = {
         target: values[1] for _, _, (target,), values in phrases_in(hints_of(memory, ["term"], 1))
     }
@@ -125,13 +164,13 @@ def test_recent_pairs_and_the_current_document_count_more(tmp_path):
 
 
 def test_no_phrase_brings_another_number_or_negation(tmp_path):
-    memory, index, _ = random_memory(random.Random(1), tmp_path)
+    memory, *_ = random_memory(random.Random(1), tmp_path)
     rows = [
         (["go", "on", "not"], ["nicht", "geh", "7"], [(0, 1)]),
         (["is", "offline"], ["ist", "nicht", "erreichbar"], [(0, 0), (1, 2)]),
         (["unset"], ["nicht", "gesetzt"], [(0, 1)]),
     ]
-    memory.learn(AlignedPairs.of(*aligned(rows), index.counts), [0] * 3)
+    memory.learn(AlignedPairs.of(*aligned(rows)), [0] * 3)
 
     def offered(word):
         return {" ".join(row[2]) for row in phrases_in(hints_of(memory, [word]))}
@@ -160,10 +199,11 @@ def test_no_phrase_brings_another_number_or_negation(tmp_path):
 def test_an_impossible_offset_or_id_is_reported(tmp_path, name):
     *_, rows = random_memory(random.Random(1), tmp_path)
     array = np.load(tmp_path / f"{name}.npy", mmap_mode="r+")
-    array[1:-1] = np.iinfo(array.dtype).max
+    # The last offset stays as it is, since opening checks it.
+    array[1 : -PADDING - 2] = np.iinfo(array.dtype).max
     array.flush()
     index = StoredIndex.open(tmp_path)
-    memory = _native.Memory(index.pairs, index.postings, index.lengths)
+    memory = _native.Memory(index)
     with pytest.raises(UserError, match=rf"{name}\.npy holds an impossible value"):
         for row in rows:
             hints_of(memory, row[0])
@@ -176,7 +216,7 @@ def test_the_aligner_links_new_words_and_new_pairings():
         ("mia kato kuras", "my cat runs"),
     ]
     counts = LinkCounts.of(
-        *aligned([(s.split(), t.split(), [(0, 0), (1, 1), (2, 2)]) for s, t in pairs * 5])
+        AlignedCorpus(*aligned([(s.split(), t.split(), [(0, 0), (1, 1), (2, 2)]) for s, t in pairs * 5]))
     )
     source = Text.of(line.split() for line in ["la tigro kuras", "mia kato dormas", "Rex 7", ""])
     target = Text.of(line.split() for line in ["the tiger runs", "my dog sleeps", "7 Rex", "x"])

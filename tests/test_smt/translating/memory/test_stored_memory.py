@@ -1,7 +1,9 @@
-"""A memory and a journal of version 1 still open, and give what they gave."""
+"""Each version of the memory and of the journal still opens, and gives what it gave."""
 
 import shutil
 from pathlib import Path
+
+import pytest
 
 import smt
 from decoder.model.folder import JOURNAL_FILE, Model
@@ -10,9 +12,10 @@ from smt.translating.memory.stored.building import attach_memory
 STORED = Path(__file__).parents[3] / "stored"
 
 
-def test_version_1_gives_its_pairs_back(tmp_path):
+@pytest.mark.parametrize("sample", ["memory-1", "memory-2"])
+def test_a_stored_memory_gives_its_pairs_back(tmp_path, sample):
     model = shutil.copytree(STORED / "format-1/model", tmp_path / "model")
-    attach_memory(Model(model), STORED / "memory-1/memory")
+    attach_memory(Model(model), STORED / sample / "memory")
     shutil.copy(STORED / "memory-1" / JOURNAL_FILE, model)
     translator = smt.Translator(model, threads=1)
     lines = ["Fermi", "Ĉambro 7", "La tigro mia kato vidas.", "Adiaŭ"]
