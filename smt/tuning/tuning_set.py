@@ -65,7 +65,8 @@ class TuningSet:
         self, weights: Array, combiner: Combiner | None = None, mode: Mode = "rescore"
     ) -> tuple[Trial, Lists]:
         network = [mode, *vars(combiner).values()] if combiner else []
-        path = self.checkpoints / f"{fingerprint(weights, self.beam, self.nbest, *network)[:16]}.npz"
+        name = fingerprint(weights, self.beam, self.nbest, *network)[:16]
+        path = self.checkpoints / f"{name}.npz"
         if path.exists():
             with np.load(path, allow_pickle=False) as stored:
                 lists = Lists(**stored)

@@ -66,8 +66,7 @@ class LineSearch {
     corners_.clear();
     for_each_list([&](size_t first, size_t count) {
       pool_.project(direction, first, count, &slopes_[first]);
-      const uint32_t left =
-          first + highest_at(&intercepts_[first], &slopes_[first], lowest, count);
+      const uint32_t left = first + highest_at(&intercepts_[first], &slopes_[first], lowest, count);
       const uint32_t right =
           first + highest_at(&intercepts_[first], &slopes_[first], highest, count);
       add(totals, left, 1);

@@ -20,7 +20,9 @@ from smt.tuning.optimisers.problem import Problem
 _RANK, _LOG_ODDS = 20, 6
 # A step's size is the standard deviation of the change that it makes to a list's log probabilities.
 _STEP_SIZES = 0.8 ** np.arange(12)
-_RIDGE = 0.01  # As a share of the features' mean variance. It keeps rare features from leaping.
+# The ridge keeps rare features from leaping. It is a share of the features' mean variance, and it
+# counts as much as this many lists, so the weights move more warily on a small set.
+_RIDGE_LISTS = 10
 _LEAST_PROBABILITY = 5e-4  # Beside the best of its list. Less likely hypotheses are left out.
 # Slopes are taken over this share of each total, which rounds off the brevity penalty's corner.
 _SLOPE_WIDTH = 0.003
@@ -41,7 +43,7 @@ def optimise(
         gradient, fisher = _gradient_and_fisher(problem, sharpness * problem.scores(weights))
         if not (gradient.any() and weights[free].any()):
             break
-        fisher += _RIDGE * fisher.diagonal().mean() * np.eye(len(fisher))
+        fisher += _RIDGE_LISTS / len(lists) * fisher.diagonal().mean() * np.eye(len(fisher))
         direction, present = np.linalg.solve(fisher, gradient), weights[free]
         # Larger weights always raise J, but rank the same, so that part of the direction goes.
         direction -= present * (present @ fisher @ direction) / (present @ fisher @ present)

@@ -48,7 +48,7 @@ def test_tuning_mends_bad_weights(toy, spoilt, tmp_path, method, objective, metr
 
 def test_a_large_set_is_searched_narrowly_but_scored_in_full(spoilt, dev, monkeypatch):
     monkeypatch.setattr(narrowing, "_MOST_HYPOTHESES", 0)
-    monkeypatch.setattr(narrowing, "_LEAST_BEAM", 1)
+    monkeypatch.setattr(narrowing, "_LEAST_BEAM", 5)
     before, beams, batches = score_of(spoilt, *dev), [], Decoder.batches
 
     def recording(decoder, sentences, nbest=1):
@@ -57,18 +57,19 @@ def test_a_large_set_is_searched_narrowly_but_scored_in_full(spoilt, dev, monkey
 
     monkeypatch.setattr(Decoder, "batches", recording)
     result = smt.tune(spoilt, *dev, rounds=2)
-    assert beams[:3] == [(60, 1), (1, 100), (1, 100)]
+    assert beams[:3] == [(60, 1), (5, 100), (5, 100)]
     assert result.history[0] == pytest.approx(before)
     assert before + 10 < result.score == pytest.approx(score_of(spoilt, *dev))
     assert Model(spoilt).config.search.beam == 60
 
 
 def test_several_runs_keep_the_mean_of_their_weights(spoilt, dev, tmp_path, cli):
+    settings = {"method": "pro", "rounds": 2}  # On the toy set, MERT does not depend on the seed.
     alone = [
-        smt.tune(shutil.copytree(spoilt, tmp_path / str(seed)), *dev, rounds=2, seed=seed)
+        smt.tune(shutil.copytree(spoilt, tmp_path / str(seed)), *dev, **settings, seed=seed)
         for seed in (5, 6)
     ]
-    output = cli("tune", spoilt, *dev, "--rounds", 2, "--runs", 2, "--seed", 5)
+    output = cli("tune", spoilt, *dev, "--method", "pro", "--rounds", 2, "--runs", 2, "--seed", 5)
     assert f"2 runs, mean {np.mean([run.score for run in alone]):.2f}" in output
     assert f"{score_of(spoilt, *dev):.2f} after" in output
     layout = Decoder(spoilt).layout

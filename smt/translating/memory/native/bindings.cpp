@@ -128,7 +128,8 @@ void learn(Memory& memory, const py::object& pairs, const std::vector<int32_t>& 
   const PairArrays arrays = pairs_of(pairs);
   require(documents.size() == arrays.size());
   py::gil_scoped_release release;
-  for (size_t at = 0; at < arrays.size(); ++at) memory.learnt.add(memory.with_costs(arrays.read(at)), documents[at]);
+  for (size_t at = 0; at < arrays.size(); ++at)
+    memory.learnt.add(memory.with_costs(arrays.read(at)), documents[at]);
 }
 
 void add_negations(Memory& memory, bool is_target, const py::array& words, bool are_explicit) {
@@ -187,11 +188,12 @@ struct PatchedTexts {
 void bind_texts(py::module_& module) {
   module.def("patches", &patches, "texts"_a, "tokens"_a, "first"_a);
   py::class_<PatchedTexts>(module, "PatchedTexts")
-      .def(py::init([](const py::array& patches, const py::object& offsets, const py::object& side) {
-             return PatchedTexts{view<uint8_t>(patches), packed_column_of(offsets), tokens_of(side)};
-           }),
-           "patches"_a, "offsets"_a, "tokens"_a, py::keep_alive<1, 2>(), py::keep_alive<1, 3>(),
-           py::keep_alive<1, 4>())
+      .def(
+          py::init([](const py::array& patches, const py::object& offsets, const py::object& side) {
+            return PatchedTexts{view<uint8_t>(patches), packed_column_of(offsets), tokens_of(side)};
+          }),
+          "patches"_a, "offsets"_a, "tokens"_a, py::keep_alive<1, 2>(), py::keep_alive<1, 3>(),
+          py::keep_alive<1, 4>())
       .def("text", &PatchedTexts::text);
 }
 
@@ -232,8 +234,8 @@ void bind_memory(py::module_& module) {
         require(pair < memory.stored.size() + memory.learnt.size());
         return memory.read(pair);
       });
-  module.def("index_part", &index_part, "source"_a, "codes"_a, "counts"_a, py::kw_only(), "buckets"_a,
-             "first"_a, "stop"_a);
+  module.def("index_part", &index_part, "source"_a, "codes"_a, "counts"_a, py::kw_only(),
+             "buckets"_a, "first"_a, "stop"_a);
 }
 
 }  // namespace

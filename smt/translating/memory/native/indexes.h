@@ -59,7 +59,9 @@ struct StoredIndex {
 
   size_t size() const { return pairs.size(); }
   PackedRow postings(uint64_t key) const { return buckets[slot_of(key, buckets.size())]; }
-  uint32_t pair_at(const PackedRow& postings, size_t at) const { return postings.below(at, size()); }
+  uint32_t pair_at(const PackedRow& postings, size_t at) const {
+    return postings.below(at, size());
+  }
   bool is_hidden(uint32_t pair) const { return pair < hidden.size() && hidden[pair]; }
   size_t length(uint32_t pair) const { return lengths[pair]; }
 

@@ -86,7 +86,8 @@ def _postings(source: Ragged, codes: Array, repeats: Array) -> Iterator[Ragged]:
 
 def _read_version_1(stored: StoredArrays) -> StoredIndex:
     """Version 1 has plain arrays, no source words, and lexical costs, which are now computed."""
-    types = {"source": np.int32, "target": np.int32, "links": np.uint16, "postings": np.uint32}
+    types: dict[str, type[np.integer]] = dict.fromkeys(_SIDES, np.int32)
+    types |= {"links": np.uint16, "postings": np.uint32}
     rows = {name: PackedRows.read_unpacked(stored, name, dtype) for name, dtype in types.items()}
     return _index(stored, rows, Vocabulary.of([]))
 

@@ -18,7 +18,13 @@ from decoder.base.packed import Packed
 from decoder.base.ragged import Array, Ragged, offsets_of
 from decoder.base.vocabulary import Vocabulary
 from decoder.files.array_damage import check_fit, damage_in
-from decoder.files.stored_arrays import ArrayFormat, Storable, StoredArrays, append_arrays, save_arrays
+from decoder.files.stored_arrays import (
+    ArrayFormat,
+    Storable,
+    StoredArrays,
+    append_arrays,
+    save_arrays,
+)
 from smt.corpus.formats.units import Plural
 from smt.translating.memory import _native
 from smt.translating.memory.aligned.packed_rows import packed_offsets

@@ -122,8 +122,9 @@ def test_hinted_phrases_agree_with_the_links_and_include_the_learnt_ones(tmp_pat
 def test_lexical_weights_come_from_the_links_of_all_parts(tmp_path, seed, monkeypatch):
     monkeypatch.setattr(off_heap, "VALUES_AT_ONCE", 50)
     memory, _, rows = random_memory(random.Random(seed), tmp_path)
-    # The first pair is stored, and the second is learnt.
-    for source, target, links in (rows[7], rows[50]):
+    # The first pair is stored, and the second is learnt. Each is long enough to have no rival.
+    for part in (rows[:40], rows[40:]):
+        source, target, links = max(part, key=lambda row: len(row[2]))
         expected = reference.lexical_weights(source, target, links, rows[:40])
         hints = hints_of(memory, source, least_probability=0)
         whole = 0, len(source), tuple(target)
@@ -137,7 +138,10 @@ def test_patches_give_back_any_text(seed):
     texts = ["".join(rng.choices(pieces, k=rng.randint(0, 30))) for _ in range(200)]
     tokens = [text.lower().replace(",", " , ").split() for text in texts]
     tokens[100:] = reversed(tokens[100:])
-    texts[0], tokens[0] = "La kato dormas, kaj la hundo kuras.", "la kato dormas , kaj la hundo kuras .".split(" ")
+    texts[0], tokens[0] = (
+        "La kato dormas, kaj la hundo kuras.",
+        ["la", "kato", "dormas", ",", "kaj", "la", "hundo", "kuras", "."],
+    )
     texts[1] = " ".join(tokens[1])
     for side in (None, Side.of(Text.of(tokens))):
         patches = Ragged(*_native.patches(Vocabulary.of(texts).spellings, side, 0))
@@ -200,7 +204,7 @@ def test_an_impossible_offset_or_id_is_reported(tmp_path, name):
     *_, rows = random_memory(random.Random(1), tmp_path)
     array = np.load(tmp_path / f"{name}.npy", mmap_mode="r+")
     # The last offset stays as it is, since opening checks it.
-    array[1 : -PADDING - 2] = np.iinfo(array.dtype).max
+    array[1 : -PADDING - 2 if array.dtype == np.uint8 else -1] = np.iinfo(array.dtype).max
     array.flush()
     index = StoredIndex.open(tmp_path)
     memory = _native.Memory(index)
@@ -216,7 +220,9 @@ def test_the_aligner_links_new_words_and_new_pairings():
         ("mia kato kuras", "my cat runs"),
     ]
     counts = LinkCounts.of(
-        AlignedCorpus(*aligned([(s.split(), t.split(), [(0, 0), (1, 1), (2, 2)]) for s, t in pairs * 5]))
+        AlignedCorpus(
+            *aligned([(s.split(), t.split(), [(0, 0), (1, 1), (2, 2)]) for s, t in pairs * 5])
+        )
     )
     source = Text.of(line.split() for line in ["la tigro kuras", "mia kato dormas", "Rex 7", ""])
     target = Text.of(line.split() for line in ["the tiger runs", "my dog sleeps", "7 Rex", "x"])

@@ -80,9 +80,11 @@ def test_the_memory_works_beside_neural_features(learner):
 
 
 def test_a_fuzzy_match_lends_words_that_the_table_lacks(translator):
-    (result,) = translator.results(["La hundo kantas belan kanton apud mia domo hodiaŭ."])
+    (result,) = translator.results([line := "La hundo kantas belan kanton apud mia domo hodiaŭ."])
     assert (result.origin, result.match.percent) == ("fuzzy", 90)
-    assert result.text.startswith("The dog sings") and result.text.endswith("by my house today.")
+    assert result.text.startswith("The dog sings") and result.text.endswith("my house today.")
+    phrases = translator.explain(line).phrases
+    assert {"song", "today"} <= {word for p in phrases if p.origin == "memory" for word in p.words}
     assert translator.matches(result.match.source, 2)[0] == result.match._replace(percent=100)
     assert translator.results(["Tute aliaj vortoj"])[0].origin == "machine"
 
