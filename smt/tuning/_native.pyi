@@ -21,6 +21,11 @@ class _Metric(Protocol):
         self, *, hypotheses: Ragged, sentences: Array, references: Ragged, per_sentence: int
     ) -> Array: ...
     def scores(self, statistics: Array) -> Array: ...
+    def moments(
+        self, pool: PoolArrays, weights: Array, *, least_probability: float, threads: int
+    ) -> tuple[Array, Array, Array]:
+        """The fields of `Moments` in `native/moments.h`."""
+
     def LineSearch(self, pool: PoolArrays, lists: list[int] | None = None) -> _LineSearch: ...
     def Mira(
         self, pool: PoolArrays, weights: Array, *, largest_step: float, decay: float

@@ -123,9 +123,9 @@ def _views(
         return list(enumerate(lines))
     # A line that recurs from the training data is an exact match in use, so it is one here.
     memory = TranslationMemory.for_measuring(model, text)
-    views = before_and_during_learning(Recaller(memory, text, threads), lines, references[0])
-    if sum(len(line.words) for line in lines) > _MOST_WORDS_TRANSLATED_TWICE:
-        views = views[: len(lines) : 2] + views[len(lines) + 1 :: 2]
+    is_large = sum(len(line.words) for line in lines) > _MOST_WORDS_TRANSLATED_TWICE
+    recaller = Recaller(memory, text, threads)
+    views = before_and_during_learning(recaller, lines, references[0], in_turns=is_large)
     searched = sum(not all(part.recalled for part in line.sentences) for _, line in views)
     if searched >= _LEAST_SEARCHED_SHARE * len(views):
         return views

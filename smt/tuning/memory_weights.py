@@ -42,14 +42,23 @@ def pairs_of(lines: Sequence[SourceLine], references: Sequence[Sequence[str]]) -
 
 
 def before_and_during_learning(
-    recaller: Recaller, lines: Sequence[SourceLine], references: Sequence[str]
+    recaller: Recaller,
+    lines: Sequence[SourceLine],
+    references: Sequence[str],
+    *,
+    in_turns: bool = False,
 ) -> list[tuple[int, SourceLine]]:
-    """Each line with its number, looked up before any learning and after the earlier lines."""
-    views = list(enumerate(recaller.looked_up(lines)))
+    """Each line with its number, looked up before any learning and after the earlier lines.
+
+    With `in_turns`, even lines are looked up only in the first way, and odd lines in the second.
+    """
+    step = 2 if in_turns else 1
+    views = list(zip(range(0, len(lines), step), recaller.looked_up(lines[::step]), strict=True))
     pairs = pairs_of(lines, [references])
     records = iter(recaller.memory.analysed(pair for pair in pairs if pair.has_both_sides))
     for number, (line, pair) in enumerate(zip(lines, pairs, strict=True)):
-        views.append((number, recaller.looked_up([line])[0]))
+        if number % 2 or not in_turns:
+            views.append((number, recaller.looked_up([line])[0]))
         if pair.has_both_sides:
             recaller.memory.add([next(records)])
     return views

@@ -10,6 +10,7 @@ from smt.tuning.objectives import Objective
 
 # Feature values that agree this closely differ only by rounding.
 _RESOLUTION = 1e-3
+_HASHED_AT_ONCE = 2048  # So many rows stay in the CPU's cache.
 
 
 class PoolArrays(NamedTuple):
@@ -61,14 +62,24 @@ class Pool:
 
     def add(self, sentence: Array, features: Array, statistics: Array) -> int:
         """Merge one round's hypotheses into the pool, and return how many were new."""
-        rounded = np.rint(features / _RESOLUTION).astype(np.int64)
-        keys = _native.hash_rows(np.column_stack([sentence, rounded, statistics]))
-        distinct, first = np.unique(keys, return_index=True)
-        new = np.sort(first[~np.isin(distinct, self._keys, assume_unique=True)])
-        places = np.searchsorted(self.sentence, sentence[new], side="right")
+        keys = np.empty(len(sentence), np.uint64)
+        for first in range(0, len(keys), _HASHED_AT_ONCE):
+            part = slice(first, first + _HASHED_AT_ONCE)
+            rounded = np.rint(features[part] / _RESOLUTION).astype(np.int64)
+            keys[part] = _native.hash_rows(
+                np.column_stack([sentence[part], rounded, statistics[part]])
+            )
+        distinct, firsts = np.unique(keys, return_index=True)
+        new = np.sort(firsts[~np.isin(distinct, self._keys, assume_unique=True)])
+        joined = np.concatenate([self.sentence, sentence[new]])
+        order = np.argsort(joined, kind="stable")
         self._keys = np.concatenate([self._keys, keys[new]])
-        self.sentence = np.insert(self.sentence, places, sentence[new])
+        self.sentence = joined[order]
         self.offsets = offsets_of(np.bincount(self.sentence))
-        self.features = np.insert(self.features, places, features[new], axis=0)
-        self.statistics = np.insert(self.statistics, places, statistics[new], axis=0)
+        self.features = _merged(self.features, features, new, order)
+        self.statistics = _merged(self.statistics, statistics, new, order)
         return len(new)
+
+
+def _merged(old: Array, rows: Array, new: Array, order: Array) -> Array:
+    return np.concatenate([old, rows.take(new, axis=0)], dtype=old.dtype).take(order, axis=0)

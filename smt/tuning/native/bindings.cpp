@@ -9,6 +9,7 @@
 #include "common/arrays.h"
 #include "line_search.h"
 #include "mira.h"
+#include "moments.h"
 
 namespace smt {
 namespace {
@@ -53,11 +54,26 @@ Pool pool_of(const py::object& arrays) {
 }
 
 template <class Metric>
+py::tuple moments(const py::object& arrays, const Array<double>& weights, double least_probability,
+                  int threads) {
+  const Pool pool = pool_of(arrays);
+  const auto point = view<double>(weights);
+  Moments sums = without_gil(
+      [&] { return moments_of(pool, point, Metric::kSize, least_probability, threads); });
+  const int features = point.size;
+  return py::make_tuple(to_array(std::move(sums.statistics)),
+                        to_array(std::move(sums.with_features)).reshape({features, features}),
+                        to_array(std::move(sums.with_statistics)).reshape({features, -1}));
+}
+
+template <class Metric>
 void bind_metric(py::module_ module) {
   module.attr("size") = Metric::kSize;
   module.def("statistics", &statistics_of<Metric>, py::kw_only(), py::arg("hypotheses"),
              py::arg("sentences"), py::arg("references"), py::arg("per_sentence"));
   module.def("scores", &scores_of<Metric>, py::arg("statistics"));
+  module.def("moments", &moments<Metric>, py::arg("pool"), py::arg("weights"), py::kw_only(),
+             py::arg("least_probability"), py::arg("threads"));
   using Search = LineSearch<Metric>;
   py::class_<Search>(module, "LineSearch")
       .def(py::init([](const py::object& arrays, std::optional<std::vector<size_t>> lists) {

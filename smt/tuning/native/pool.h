@@ -1,4 +1,4 @@
-// A view of the merged n-best lists of tuning, which line_search.h and mira.h read.
+// A view of the merged n-best lists of tuning, which the optimisers read.
 //
 // bindings.cpp makes a `Pool` from the arrays of smt/tuning/pool.py. An optimiser calls `project`
 // to score a list under some weights, and adds up rows of `statistics` to evaluate its choices.

@@ -46,7 +46,7 @@ def averaged_climbs(
 
     The climbs start at the `smooth` optimum, unless the `present` weights are clearly better.
     """
-    arrays, native = problem.pool.arrays(problem.differences), problem.pool.objective.native
+    arrays, native = problem.arrays, problem.pool.objective.native
     whole, sentences = native.LineSearch(arrays), len(arrays.offsets) - 1
 
     def climb(start: Array, lists: Array, random: np.random.Generator) -> Array:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from decoder.base.ragged import Array
-from smt.tuning.pool import Pool
+from smt.tuning.pool import Pool, PoolArrays
 from smt.tuning.settings import Sampler
 
 # The furthest that the word penalty's weight is moved, on the scale of `normalised` weights.
@@ -29,6 +29,10 @@ class Problem:
     @cached_property
     def differences(self) -> Array:
         return self.pool.differences()
+
+    @cached_property
+    def arrays(self) -> PoolArrays:
+        return self.pool.arrays(self.differences)
 
     @cached_property
     def free(self) -> Array:

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from decoder.base.ragged import Array, Ragged, offsets_of
+from decoder.base.ragged import Array, Ragged
 from smt.tuning.objectives import Objective
 from smt.tuning.optimisers.problem import Problem
 
@@ -40,7 +40,7 @@ def optimise(
         return weights
     sharpness = _LOG_ODDS / float(np.median(gaps))
     for size in _STEP_SIZES:
-        gradient, fisher = _gradient_and_fisher(problem, sharpness * problem.scores(weights))
+        gradient, fisher = _gradient_and_fisher(problem, sharpness * weights)
         if not (gradient.any() and weights[free].any()):
             break
         fisher += _RIDGE_LISTS / len(lists) * fisher.diagonal().mean() * np.eye(len(fisher))
@@ -55,21 +55,14 @@ def optimise(
     return weights
 
 
-def _gradient_and_fisher(problem: Problem, scores: Array) -> tuple[Array, Array]:
+def _gradient_and_fisher(problem: Problem, weights: Array) -> tuple[Array, Array]:
     """The gradient of J over the free weights, and the mean covariance of a list's features."""
-    pool = problem.pool
-    scores = scores - np.maximum.reduceat(scores, pool.offsets[:-1])[pool.sentence]
-    likely = np.flatnonzero(scores > np.log(_LEAST_PROBABILITY))
-    sentence = pool.sentence[likely]
-    offsets, p = offsets_of(np.bincount(sentence)), np.exp(scores[likely], dtype=np.float64)
-    p /= Ragged(p, offsets).sums()[sentence]
-    values, statistics = problem.differences[likely][:, problem.free], pool.statistics[likely]
-    values = values - Ragged(values * p[:, None], offsets).sums()[sentence]
-    # Unlike a matrix product, `einsum` gives the same sums at any number of threads.
-    slopes = _slopes(pool.objective, np.einsum("n,ns->s", p, statistics))
-    gains, weighted = np.einsum("ns,s->n", statistics, slopes), values * p[:, None]
-    covariance = np.einsum("nf,ng->fg", weighted, values) / (len(offsets) - 1)
-    return np.einsum("n,nf->f", gains, weighted), covariance
+    objective, free = problem.pool.objective, problem.free
+    expected, with_features, with_statistics = objective.native.moments(
+        problem.arrays, weights, least_probability=_LEAST_PROBABILITY, threads=problem.threads
+    )
+    fisher = with_features[free][:, free] / (len(problem.pool.offsets) - 1)
+    return with_statistics[free] @ _slopes(objective, expected), fisher
 
 
 def _slopes(objective: Objective, totals: Array) -> Array:

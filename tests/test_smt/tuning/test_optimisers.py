@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 from reference import line_search, mira
+from reference.moments import moments
 from sacrebleu.metrics import BLEU, CHRF
 
 from decoder import Text
@@ -103,6 +104,23 @@ def test_the_line_search_keeps_to_its_lists_and_its_steps(seed):
     assert 0.4 < best.step < 2.6
     expected = line_search.best_score(weights + 1.5 * direction, direction, 1.0001, *pool)
     assert best.score == pytest.approx(expected)
+
+
+@each_objective
+@pytest.mark.parametrize("seed", range(5))
+def test_moments_equal_their_reference_at_any_thread_count(name, seed):
+    numbers, native = np.random.default_rng(seed), OBJECTIVES[name].native
+    offsets = np.cumsum([0, *numbers.integers(1, 12, 40)])
+    features = numbers.normal(size=(offsets[-1], 3)).astype(np.float32)
+    statistics = numbers.integers(0, 9, (offsets[-1], native.size), np.int32)
+    pool, weights = PoolArrays(features.T.copy(), offsets, statistics), numbers.normal(size=3)
+    found, threaded = (
+        native.moments(pool, weights, least_probability=0.05, threads=count) for count in (1, 3)
+    )
+    expected = moments(features, offsets, statistics, weights, 0.05)
+    for array, same, slow in zip(found, threaded, expected, strict=True):
+        assert array.tolist() == same.tolist()
+        assert array == pytest.approx(slow, abs=1e-4)
 
 
 def test_the_smoothed_metric_leads_to_the_weights_that_rank_best():
