@@ -1,11 +1,13 @@
 """One thread that translates together all the requests that arrived while it was busy."""
 
 import asyncio
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeVar
 
 from smt.server.refusals import QueueFull
@@ -14,13 +16,15 @@ from smt.translating.source_lines import SourceLine
 _Result = TypeVar("_Result")
 Translate = Callable[[Sequence[SourceLine]], Sequence[_Result]]
 
+_SMALLEST_CROWD = 16  # In requests.
+
 
 def size_of(lines: Sequence[SourceLine]) -> int:
     """An empty line counts as a token, since it takes time too."""
     return sum(len(line.words) or 1 for line in lines)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class _Job:
     lines: Sequence[SourceLine]
     size: int
@@ -38,7 +42,8 @@ class Batcher:
         self._translate, self._batch_size, self._queue_size = translate, batch_size, queue_size
         self._jobs: OrderedDict[_Job, None] = OrderedDict()
         self._thread = ThreadPoolExecutor(1)
-        self._worker: asyncio.Task[None] | None = None
+        self._is_draining = False
+        self._lock = threading.Lock()  # For `_jobs` and `_is_draining`, which the thread shares.
         self.waiting = 0  # Tokens that are being read, are queued, or are being translated.
 
     @contextmanager
@@ -57,12 +62,16 @@ class Batcher:
         self, translate: Translate[_Result], lines: Sequence[SourceLine]
     ) -> asyncio.Future[Sequence[_Result]]:
         """`translate` must give one result for each line."""
-        job = _Job(lines, size_of(lines), translate, asyncio.get_running_loop().create_future())
+        loop = asyncio.get_running_loop()
+        job = _Job(lines, size_of(lines), translate, loop.create_future())
         self._take_room(job.size)
-        self._jobs[job] = None
         job.answer.add_done_callback(lambda _: self._drop_if_queued(job))
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._drain())
+        with self._lock:
+            self._jobs[job] = None
+            was_draining, self._is_draining = self._is_draining, True
+        if not was_draining:
+            # The requests that have arrived along with this one can still join its batch.
+            loop.call_soon(self._thread.submit, self._drain, loop)
         return job.answer
 
     async def run(self, lines: Sequence[SourceLine], work: Callable[[], _Result]) -> _Result:
@@ -82,34 +91,44 @@ class Batcher:
         self.waiting += size
 
     def _drop_if_queued(self, job: _Job) -> None:
-        if job in self._jobs:
-            del self._jobs[job]
-            self.waiting -= job.size
-
-    async def _drain(self) -> None:
-        while self._jobs:
-            batch = self._next_batch()
-            outcomes = await asyncio.wrap_future(self._thread.submit(_outcomes, batch))
-            for job, outcome in zip(batch, outcomes, strict=True):
+        with self._lock:
+            if job in self._jobs:
+                del self._jobs[job]
                 self.waiting -= job.size
-                if job.answer.cancelled():
-                    continue
-                if isinstance(outcome, Exception):
-                    job.answer.set_exception(outcome)
-                else:
-                    job.answer.set_result(outcome)
 
-    def _next_batch(self) -> list[_Job]:
+    def _drain(self, loop: asyncio.AbstractEventLoop) -> None:
+        """The thread takes each batch itself, so it searches while the loop sends the answers."""
+        # Clients that are answered together come back together, and meanwhile nothing is searched.
+        # A crowd is therefore cut into two groups, which then take turns.
+        crowd = len(self._jobs)
+        most: int | None = crowd // 2 if crowd >= _SMALLEST_CROWD else None
+        while batch := self._next_batch(most):
+            loop.call_soon_threadsafe(self._answer, batch, _outcomes(batch))
+            most = None
+
+    def _next_batch(self, most_jobs: int | None) -> list[_Job]:
         batch: list[_Job] = []
         size = 0
-        for job in self._jobs:
-            size += job.size
-            if batch and (size > self._batch_size or job.translate != batch[0].translate):
-                break
-            batch.append(job)
-        for job in batch:
-            del self._jobs[job]
+        with self._lock:
+            for job in islice(self._jobs, most_jobs):
+                size += job.size
+                if batch and (size > self._batch_size or job.translate != batch[0].translate):
+                    break
+                batch.append(job)
+            for job in batch:
+                del self._jobs[job]
+            self._is_draining = bool(batch)
         return batch
+
+    def _answer(self, batch: list[_Job], outcomes: list[Any]) -> None:
+        for job, outcome in zip(batch, outcomes, strict=True):
+            self.waiting -= job.size
+            if job.answer.cancelled():
+                continue
+            if isinstance(outcome, Exception):
+                job.answer.set_exception(outcome)
+            else:
+                job.answer.set_result(outcome)
 
 
 def _outcomes(batch: list[_Job]) -> list[Any]:

@@ -1,8 +1,7 @@
 """The first stop of a request: its key, a limit on its size, and a shortcut past FastAPI."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -14,6 +13,8 @@ from smt.server.refusals import APERTIUM, LIBRETRANSLATE, TooLarge, is_under, re
 from smt.server.schemas import MAX_BODY_BYTES, MAX_FILE_BODY_BYTES
 
 Shortcut = Callable[[bytes], Awaitable[Response | None]]
+
+_UNWATCHED_SECONDS = 0.05
 
 
 class Gate:
@@ -49,7 +50,7 @@ class Gate:
         async def replay() -> Message:
             return unread.pop() if unread else await request.receive()
 
-        async with _while_connected(request.receive):
+        with _WhileConnected(request.receive):
             response = None
             is_json = headers.get("content-type", "").startswith("application/json")
             if (request.method, path) == ("POST", "/translate") and is_json:
@@ -58,32 +59,42 @@ class Gate:
 
 
 async def _body(request: Request, limit: int) -> bytes:
-    body = bytearray()
-    if int(request.headers.get("content-length", 0)) <= limit:
-        async for piece in request.stream():
-            body += piece
-            if len(body) > limit:
-                break
-        else:
+    body, stated_size = bytearray(), int(request.headers.get("content-length", 0))
+    while max(stated_size, len(body)) <= limit:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body += message.get("body", b"")
+        if len(body) <= limit and not message.get("more_body"):
             return bytes(body)
     raise TooLarge(f"the body has over {limit:,} bytes; send fewer lines")
 
 
-@asynccontextmanager
-async def _while_connected(receive: Receive) -> AsyncIterator[None]:
-    """Abandons the block if the client leaves. The request's body must have been read."""
-    try:
-        async with asyncio.timeout(None) as deadline:
+class _WhileConnected:
+    """Raises `ClientDisconnect` in the block if the client leaves. The body must have been read.
 
-            async def watch() -> None:
-                if (await receive())["type"] == "http.disconnect":
-                    deadline.reschedule(0)
+    Watching takes a task, which a request that is answered at once is spared.
+    """
 
-            watcher = asyncio.create_task(watch())
-            try:
-                yield
-            finally:
-                watcher.cancel()
-    except TimeoutError:
-        if not deadline.expired():
-            raise
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+        self._abandoned: asyncio.Task[object] | None = None
+
+    def __enter__(self) -> None:
+        self._watcher: asyncio.Handle | asyncio.Task[None] = asyncio.get_running_loop().call_later(
+            _UNWATCHED_SECONDS, self._start_watching, asyncio.current_task()
+        )
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._watcher.cancel()
+        # The task stays cancelled if a server that is shutting down has cancelled it too.
+        if self._abandoned and not self._abandoned.uncancel() and kind is asyncio.CancelledError:
+            raise ClientDisconnect
+
+    def _start_watching(self, answering: asyncio.Task[object]) -> None:
+        self._watcher = asyncio.create_task(self._watch(answering))
+
+    async def _watch(self, answering: asyncio.Task[object]) -> None:
+        if (await self._receive())["type"] == "http.disconnect":
+            self._abandoned = answering
+            answering.cancel()

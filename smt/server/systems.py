@@ -19,6 +19,8 @@ from smt.translating.translator import Translator
 TERM_CHARACTERS_PER_TOKEN = 10
 # Text without spaces counts as a token for this many characters, until it has been tokenised.
 _LONG_TOKEN = 50
+# So many characters are read on the event loop, since handing them to a thread would cost more.
+_SHORT_REQUEST = 500
 
 _Result = TypeVar("_Result")
 
@@ -66,6 +68,8 @@ class System:
         """
         # Counting by spaces is quick, and refuses most large requests before they are tokenised.
         self.check_size(_word_count(lines))
+        if not terms and len(lines) + sum(map(len, lines)) <= _SHORT_REQUEST:
+            return self._read(lines, terms, **options)
         texts = [*lines, *(term.source for term in terms)]
         return await self.prepare(texts, lambda: self._read(lines, terms, **options))
 

@@ -92,11 +92,12 @@ def test_a_glossary_cannot_multiply_the_work(translator, terms, monkeypatch):
 def test_health_and_refusals_do_not_wait_for_a_request(translator, slow_step):
     held = Held(translator, slow_step)
     with serving_in_thread(translator, 10, 10) as port, ThreadPoolExecutor(1) as client:
-        answer = client.submit(ask, port, "/translate", {"lines": ["la kato"]})
+        padding = " " * 500  # A shorter request would be read without a thread.
+        answer = client.submit(ask, port, "/translate", {"lines": [f"la{padding}kato"]})
         wait_until(lambda: held.calls)
-        assert waiting_tokens(port) == 2
+        assert waiting_tokens(port) == (10 if slow_step == "read" else 2)
         assert ask(port, "/translate", {"lines": ["la " * 11]})[0] == 413
-        assert ask(port, "/translate", {"lines": ["la " * 9]})[0] == 503
+        assert ask(port, "/translate", {"lines": ["la " * 9 + padding]})[0] == 503
         held.go_on.set()
         assert answer.result() == (200, {"translations": ["the cat"]})
 

@@ -98,3 +98,23 @@ def test_waiting_requests_share_a_batch_and_fail_alone(toy):
     assert isinstance(outcomes.pop(2), ValueError)
     assert outcomes == [["A"], ["B"], ["C"], ["D"]]
     assert batches == [["a", "b"], ["bad", "c"], ["bad"], ["c"], ["d"]]
+
+
+def test_a_crowd_is_cut_in_two_and_needs_no_loop_between_batches(toy):
+    lines, sizes, both_done = smt.Translator(toy / "model").read(["kato"]), [], threading.Event()
+
+    def translate(lines):
+        sizes.append(len(lines))
+        if len(sizes) == 2:
+            both_done.set()
+        return [line.text for line in lines]
+
+    async def clients():
+        batcher = Batcher(translate, batch_size=100, queue_size=100)
+        answers = [batcher.translate(lines) for _ in range(21)]
+        await asyncio.sleep(0)
+        assert both_done.wait(60)  # This blocks the event loop.
+        return await asyncio.gather(*answers)
+
+    assert asyncio.run(clients()) == [["kato"]] * 21
+    assert sizes == [10, 11]
