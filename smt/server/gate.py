@@ -81,8 +81,10 @@ class _WhileConnected:
         self._abandoned: asyncio.Task[object] | None = None
 
     def __enter__(self) -> None:
-        self._watcher: asyncio.Handle | asyncio.Task[None] = asyncio.get_running_loop().call_later(
-            _UNWATCHED_SECONDS, self._start_watching, asyncio.current_task()
+        answering = asyncio.current_task()
+        assert answering
+        self._watcher: asyncio.Handle | asyncio.Task[None] = answering.get_loop().call_later(
+            _UNWATCHED_SECONDS, self._start_watching, answering
         )
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
