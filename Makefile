@@ -17,7 +17,8 @@ SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-rec
 KERNEL_TESTS := tests/test_damage tests/test_decoder tests/test_stored.py \
 	$(addprefix tests/test_smt/,alignment extraction lm moses phrase_tables pipeline/systems \
 		submodels/meaning translating/memory tuning) \
-	$(addprefix tests/test_neural_features/,phrase_vectors seq2seq/test_feature.py word_models/test_features.py)
+	$(addprefix tests/test_neural_features/,phrase_vectors pretrained/test_attention.py \
+		seq2seq/test_feature.py word_models/test_features.py)
 
 .PHONY: demo quick unit-tests test sanitize lint install multi30k bench
 
@@ -71,5 +72,5 @@ install: $(INSTALLED)
 $(INSTALLED): setup.cfg setup.py pyproject.toml constraints.txt $(NATIVE)
 	$(PYTHON) -m venv $(VENV)
 	@echo "Installing the dependencies and compiling the kernels; this takes a few minutes."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[cluster,dev,server]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[cluster,dev,pretrained,server]'
 	touch $@

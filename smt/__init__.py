@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from smt.submodels.description import SubModel
     from smt.submodels.jobs import TrainingJob
     from smt.submodels.training import Trainer, train
+    from smt.text.spelling import Speller
     from smt.translating.evaluation import evaluate
     from smt.translating.explanation import Explanation
     from smt.translating.memory.commands import examples, forget, learn
@@ -77,6 +78,7 @@ _MODULES = {
     "smt.submodels.description": ["SubModel"],
     "smt.corpus.preparing": ["prepare"],
     "smt.submodels.training": ["Trainer", "train"],
+    "smt.text.spelling": ["Speller"],
     "smt.translating.translator": ["Translation", "Translator"],
     "smt.tuning.calibrating": ["calibrate"],
     "smt.tuning.tuning": ["tune"],
@@ -95,6 +97,7 @@ __all__ = [
     "Predictions",
     "Result",
     "ScoredLists",
+    "Speller",
     "SubModel",
     "Trainer",
     "TrainingJob",

@@ -31,7 +31,11 @@ class Suggestions(NamedTuple):
 
 @runtime_checkable
 class Suggester(Protocol):
-    """A feature of any kind that can also translate by itself."""
+    """A feature of any kind that can also translate by itself.
+
+    The optional method `suggest_beside(source, sentence, listed)` serves n-best lists in place of
+    `suggest`. It also gets the search's translations, each with its sentence, best first.
+    """
 
     suggestions: int  # How many of its translations join each n-best list.
 

@@ -5,6 +5,7 @@ the table where it can, and with improvised pairs elsewhere. The suggestion then
 and the scores of all features, like any other translation.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,11 +13,11 @@ import numpy as np
 
 from decoder.base.ragged import Array
 from decoder.features.negation_guard import NegationGuard
-from decoder.features.protocols import Suggester
+from decoder.features.protocols import Suggester, Suggestions
 from decoder.search.nbest import NBestLists
 from decoder.search.option_sources import OptionSource, with_options
 from decoder.search.searchers.protocol import Searcher
-from decoder.search.terms import Sentence
+from decoder.search.terms import Demand, Sentence
 
 # Longer sentences get no suggestions, as improvised pairs grow with the square of the length.
 _LONGEST_SENTENCE = 100
@@ -43,12 +44,34 @@ class SuggestedDerivations:
         for first in range(0, len(suggested), size):
             batch = suggested[first : first + size]
             to_spell = [
-                with_options(
-                    replace(sentences[number], given_translation=words), [self.improvised_pairs]
-                )
+                with_options(_to_spell(sentences[number], words), [self.improvised_pairs])
                 for number, words in batch
             ]
             yield self.forced.search(to_spell, 1), np.array([number for number, _ in batch])
+
+
+def _to_spell(sentence: Sentence, words: Sequence[str]) -> Sentence:
+    """Two placeholders are the same word, so a derivation that swaps them would spell it too."""
+    counts = Counter(term.words for term in sentence.terms if term.demand >= Demand.ONCE)
+    terms = [
+        term._replace(demand=Demand.IN_ORDER)
+        if term.demand == Demand.ONCE and counts[term.words] > 1
+        else term
+        for term in sentence.terms
+    ]
+    return replace(sentence, terms=terms, given_translation=words)
+
+
+def _ask(suggester: Suggester, lists: NBestLists, rows: Array) -> Suggestions:
+    """The suggestions for the sentences `rows`, which are numbered by their places in `rows`."""
+    source, sentence = lists.batch.source.take(rows), lists.derivations.sentence
+    if not hasattr(suggester, "suggest_beside"):
+        return suggester.suggest(source, suggester.suggestions)
+    listed = np.flatnonzero(np.isin(sentence, rows))
+    suggestions: Suggestions = suggester.suggest_beside(
+        source, np.searchsorted(rows, sentence[listed]), lists.target().take(listed)
+    )
+    return suggestions
 
 
 def _new_suggestions(
@@ -61,7 +84,7 @@ def _new_suggestions(
     rows = np.flatnonzero((source.ids.lengths > 0) & (source.ids.lengths <= _LONGEST_SENTENCE))
     suggested: list[tuple[int, tuple[str, ...]]] = []
     for suggester in suggesters:
-        sentence, target, _ = suggester.suggest(source.take(rows), suggester.suggestions)
+        sentence, target, _ = _ask(suggester, lists, rows)
         if negation_guard:
             # Improvised pairs could spell a suggestion that drops or adds a negation.
             allowed = np.flatnonzero(negation_guard.allows(source.take(rows[sentence]), target))

@@ -20,7 +20,7 @@ class Prefixes:
     """
 
     def __init__(self) -> None:
-        self._size = 0
+        self.size = 0
         self.parent: Array = np.empty(0, np.int64)
         self.origin: Array = np.empty(0, np.int64)
         self.slot: Array = np.empty(0, np.int64)
@@ -99,11 +99,11 @@ class Prefixes:
         return old_slots
 
     def _new(self, count: int) -> Array:
-        nodes = np.arange(self._size, self._size + count)
-        self._size += count
-        if self._size > len(self.slot):
+        nodes = np.arange(self.size, self.size + count)
+        self.size += count
+        if self.size > len(self.slot):
             self.parent, self.origin, self.slot, self.last_words = (
-                np.concatenate([old, np.empty((self._size, *old.shape[1:]), old.dtype)])
+                np.concatenate([old, np.empty((self.size, *old.shape[1:]), old.dtype)])
                 for old in (self.parent, self.origin, self.slot, self.last_words)
             )
         self.slot[nodes] = _NO_SLOT

@@ -29,6 +29,7 @@ from scripts.bench.phrase_based import (
     training,
     tuning,
 )
+from scripts.bench.pretrained import tables as pretrained_tables
 from scripts.bench.settings import Settings
 from scripts.bench.table import Table
 from scripts.bench.text import tables as text_tables
@@ -177,6 +178,7 @@ PARTS = {
     "raw": Part(raw_text.TOKENIZERS, _raw_text, ["threads"]),
     "text": Part(list(text_tables.TABLES), _by_name(text_tables.TABLES), ["release", "threads"]),
     "memory": Part(list(memory_tables.TABLES), _by_name(memory_tables.TABLES), ["threads"]),
+    "pretrained": Part(list(pretrained_tables.TABLES), _by_name(pretrained_tables.TABLES)),
     "features": Part([*NETWORKS, *features.MIXES], _features, ["corpus", "threads", "device"]),
     "phrases": Part(_SMALLER_CORPORA, _phrases),
     "speed": Part(_SMALLER_CORPORA, _on_tuned_systems("speed", search_speed.table)),

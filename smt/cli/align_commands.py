@@ -24,7 +24,8 @@ def align(
         Path, Option("--output", "-o", help="The file of links.", show_default="standard output")
     ] = Path("-"),
     method: Annotated[
-        str | None, Option(help="hmm, fast_align, ffnn, rnn or a plugin.", show_default="hmm")
+        str | None,
+        Option(help="hmm, fast_align, ffnn, rnn, encoder or a plugin.", show_default="hmm"),
     ] = None,
     symmetrisation: Annotated[
         str | None,

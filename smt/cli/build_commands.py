@@ -167,6 +167,9 @@ def train_command(kind: str) -> Callable[..., None]:
             Path | None, Option("--output", "-o", help="The folder to write.")
         ] = None,
         model: AddTo = None,
+        prepared: Annotated[
+            Path | None, Option(help="The folder of 'smt prepare' that the tokens come from.")
+        ] = None,
         name: Name = None,
         mode: Mode = None,
         encoding: Encoding = "utf-8",
@@ -184,6 +187,7 @@ def train_command(kind: str) -> Callable[..., None]:
             links=links,
             output=output,
             model=model,
+            prepared=prepared,
             name=name,
             mode=mode,
             options=options,

@@ -124,7 +124,8 @@ def main() -> None:
     gc.set_threshold(300_000)
     atexit.register(gc.freeze)  # The system frees the memory faster than a last collection would.
     logging.basicConfig(level=logging.INFO, handlers=[_CurrentStderr()])
-    logging.getLogger("sacrebleu").setLevel(logging.WARNING)
+    for talkative in ("sacrebleu", "httpx", "httpx2"):
+        logging.getLogger(talkative).setLevel(logging.WARNING)
     try:
         if "TORCHELASTIC_RUN_ID" in os.environ:
             _check_torchrun(sys.argv[1:])

@@ -13,12 +13,16 @@ def with_flags(command: Callable[..., None], schemas: Mapping[str, Any]) -> Call
     """Turn a command's `options` argument into a flag for each field of the plugins' `Options`.
 
     Values stay strings: the plugin's schema converts them, as it does for an experiment file.
+    If the command has a flag of the same name, the plugin's name goes first: --pretrained-model.
     """
+    declared = inspect.signature(command).parameters
     helps: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
     for plugin, schema in schemas.items():
         for name, field in schema.model_fields.items():
             owner = f"{plugin}: " if len(schemas) > 1 else ""
-            unstated = field.is_required() or field.default is None
+            spellings[name] = f"{plugin}_{name}" if name in declared else name
+            unstated = field.is_required() or field.default in (None, "")
             default = "" if unstated else f" Default: {field.default}."
             helps.setdefault(name, []).append(f"{owner}{field.description or ''}{default}")
     flags = [
@@ -28,7 +32,9 @@ def with_flags(command: Callable[..., None], schemas: Mapping[str, Any]) -> Call
             default=None,
             annotation=Annotated[
                 str | None,
-                Option(f"--{name.replace('_', '-')}", metavar="VALUE", help=" ".join(texts)),
+                Option(
+                    f"--{spellings[name].replace('_', '-')}", metavar="VALUE", help=" ".join(texts)
+                ),
             ],
         )
         for name, texts in helps.items()
@@ -40,7 +46,6 @@ def with_flags(command: Callable[..., None], schemas: Mapping[str, Any]) -> Call
             **arguments, options={name: value for name, value in given.items() if value is not None}
         )
 
-    declared = inspect.signature(command).parameters
     parameters = [*(parameter for name, parameter in declared.items() if name != "options"), *flags]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -198,7 +198,12 @@ class ExperimentFile:
         except UserError as error:
             raise UserError(f"{self._file.place(name_location)}: {error}") from None
         chosen: Settings = plugin.Options.parse(options, self._under(options_location))
-        return chosen.model_dump(mode="json")
+        values = chosen.model_dump(mode="json")
+        for key, field in type(chosen).model_fields.items():
+            is_path = field.json_schema_extra == {"format": "path"}
+            if is_path and (path := self.resolve(values[key])).exists():
+                values[key] = str(path.resolve())
+        return values
 
     def _request(self, name: str, options: dict[str, Any]) -> FeatureRequest:
         location = ["features", name]

@@ -153,6 +153,7 @@ class ExperimentSteps:
                 request.type,
                 **files,
                 output=folder / MODEL_FOLDER,
+                prepared=self._prepared,
                 options=request.options,
                 threads=self._runtime.threads,
                 device=self._runtime.device,

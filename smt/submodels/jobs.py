@@ -12,6 +12,7 @@ from decoder.files.fingerprint import fingerprint
 from decoder.files.scratch import claimed
 from smt.corpus.links import Links
 from smt.corpus.parallel_text import AlignedCorpus
+from smt.text.spelling import Speller
 
 TrainingData = tuple[Text | None, Text, Links | None]
 
@@ -25,6 +26,7 @@ class TrainingJob:
     checkpoints: Path  # A folder that a rerun with the same data and options finds again.
     runtime: Runtime
     losses: list[float] = field(default_factory=list)  # Each epoch's held-out loss, for the report.
+    speller: Speller = field(default_factory=Speller)  # Turns the tokens into ordinary text.
 
 
 def aligned_corpus(job: TrainingJob) -> AlignedCorpus:

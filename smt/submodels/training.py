@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 from decoder.base.errors import UserError
 from decoder.base.plugins import load_plugin
 from decoder.base.runtime import Device, Runtime, is_follower, thread_count
+from decoder.base.vocabulary import Text
 from decoder.files.atomic import check_replaceable, writing_folder
 from decoder.files.lines import StrPath
 from decoder.files.scratch import scratch_folder
@@ -14,6 +15,7 @@ from decoder.files.settings import Settings
 from decoder.model.config import Mode
 from decoder.model.folder import Model
 from decoder.model.ownership import paths_in
+from smt.corpus import preparing
 from smt.corpus.parallel_text import AlignedCorpus, as_paths, read_monolingual, read_usable
 from smt.sharding.resources import with_resources
 from smt.submodels.adding import join
@@ -25,10 +27,14 @@ from smt.submodels.jobs import (
     checkpoints_for,
     contents_of,
 )
+from smt.text.spelling import Speller
 
 
 class Trainer(Protocol):
-    """A trainer is constructed with no arguments. `train` gets an instance of its `Options`."""
+    """A trainer is constructed with no arguments. `train` gets an instance of its `Options`.
+
+    The optional method `needs_corpus(options)` may say that these options need no text at all.
+    """
 
     Options: ClassVar[type[Settings]]
     needs: ClassVar[Sequence[str]]  # Which of "source", "target" and "links" it trains on.
@@ -44,6 +50,7 @@ def train(
     links: StrPath | None = None,
     output: StrPath | None = None,
     model: StrPath | None = None,
+    prepared: StrPath | None = None,
     name: str | None = None,
     mode: Mode | None = None,
     options: Mapping[str, Any] | None = None,
@@ -53,15 +60,22 @@ def train(
     seed: int = 1,
     temp_dir: StrPath | None = None,
 ) -> None:
-    """Train on tokenised text; write the sub-model to `output`, add it to `model`, or both."""
+    """Train on tokenised text; write the sub-model to `output`, add it to `model`, or both.
+
+    `prepared` is the folder of `smt prepare` that the tokens come from. By default, they are taken
+    to be tokens of `model`.
+    """
     trainer: Trainer = load_plugin("trainer", kind)()
     chosen = trainer.Options.parse(options or {})
     SubModel.parse({"type": kind, "weights": [0], "name": name, "mode": mode})
-    receiver = check_destinations(output, model)
+    receiver, targets = check_destinations(output, model), as_paths(target) if target else []
     if output:
         _check_outside_models(Path(output))
-        check_replaceable(output, DESCRIPTION_FILE, [source, *as_paths(target or []), links, model])
-    data = _read(kind, trainer.needs, source, as_paths(target or []), links, encoding)
+        check_replaceable(output, DESCRIPTION_FILE, [source, *targets, links, model])
+    data: TrainingData = None, Text.of([]), None
+    if not hasattr(trainer, "needs_corpus") or trainer.needs_corpus(chosen):
+        data = _read(kind, trainer.needs, source, targets, links, encoding)
+    speller = _speller(prepared, receiver)
 
     home = Path(output).resolve() if output else Path(str(model), name or kind)
     runtime = with_resources(Runtime(thread_count(threads), device, seed), home, temp_dir=temp_dir)
@@ -70,12 +84,12 @@ def train(
         # When several processes train together, only the leader keeps the result.
         with scratch_folder(runtime.temp_dir) as unused:
             checkpoints = checkpoint_folder(home, *inputs)
-            trainer.train(TrainingJob(*data, unused, checkpoints, runtime), chosen)
+            trainer.train(TrainingJob(*data, unused, checkpoints, runtime, speller=speller), chosen)
         return
     with checkpoints_for(home, *inputs) as checkpoints, scratch_folder(runtime.temp_dir) as scratch:
         folder = Path(output or scratch / kind)
         with writing_folder(folder, DESCRIPTION_FILE) as draft:
-            job = TrainingJob(*data, draft, checkpoints, runtime)
+            job = TrainingJob(*data, draft, checkpoints, runtime, speller=speller)
             submodel, losses = trainer.train(job, chosen), [round(loss, 4) for loss in job.losses]
             submodel = submodel.changed(
                 name=name or submodel.name or kind, mode=mode, losses=losses or None
@@ -89,6 +103,15 @@ def check_destinations(output: StrPath | None, model: StrPath | None) -> Model |
     if not output and not model:
         raise UserError("the result would go nowhere; give -o, --model or both")
     return Model(model) if model else None
+
+
+def _speller(prepared: StrPath | None, model: Model | None) -> Speller:
+    if prepared:
+        tokenizer = preparing.describe(Path(prepared)).tokenizer
+        return Speller(tokenizer, Path(prepared, preparing.TEXT_FOLDER))
+    if model and (text := model.config.text).tokenizer != "none":
+        return Speller(text.tokenizer, model.folder / (text.path or preparing.TEXT_FOLDER))
+    return Speller()
 
 
 def _check_outside_models(output: Path) -> None:

@@ -32,11 +32,12 @@ MEMBERS = {
     "smt.Links": "source target take",
     "smt.Match": "source target percent context origin learnt",
     "smt.Pair": "source target context origin document",
-    "smt.Predictions": "forward reverse candidates probabilities",
+    "smt.Predictions": "forward reverse candidates probabilities scores",
     "smt.Result": "text origin match confidence word_confidences",
     "smt.ScoredLists": "batch derivations totals bleu",
+    "smt.Speller": "source_text target_text target_tokens save open",
     "smt.SubModel": "type weights options mode",
-    "smt.TrainingJob": "source target links folder checkpoints losses runtime",
+    "smt.TrainingJob": "source target links folder checkpoints losses runtime speller",
     "smt.Translation": "text source words total features phrases links origin match "
     "confidence word_confidences",
     "smt.Translator": (

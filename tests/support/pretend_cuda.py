@@ -56,8 +56,9 @@ class _PretendDevice(TorchFunctionMode):
         if name in _ACROSS_DEVICES or name == "_parse_to":
             return function(*args, **kwargs)
         if kwargs.get("device") is not None:
-            made = function(*args, **kwargs | {"device": "cpu"})
-            return _put_on_device(made) if torch.device(kwargs["device"]).type == "cuda" else made
+            if torch.device(kwargs["device"]).type != "cuda":
+                return function(*args, **kwargs)
+            return _put_on_device(function(*args, **kwargs | {"device": "cpu"}))
         operands = list(_tensors_in([args, list(kwargs.values())]))
         if not any(map(is_on_device, operands)):
             return function(*args, **kwargs)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from decoder.files.atomic import write_lines
@@ -13,3 +15,12 @@ def short_toy(toy, tmp_path_factory):
     for name in ("train.eo", "train.en", "links"):
         write_lines(folder / name, read_lines(toy / name)[:100])
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_network(tmp_path_factory):
+    """Gives the folder of a random Hugging Face network of a family."""
+    pytest.importorskip("transformers", reason="the extra [pretrained] is not installed")
+    from support.tiny_networks import write_network
+
+    return partial(write_network, parent=tmp_path_factory.mktemp("networks"))

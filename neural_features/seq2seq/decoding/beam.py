@@ -1,17 +1,30 @@
 """Translating with the network alone, for a batch of sentences at once."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from decoder import Array
-from neural_features.common.word_ids import END, MASKED, START, UNKNOWN
-from neural_features.seq2seq.decoding.states import States
+from neural_features.common.prefixes import Prefixes
 
-_NEVER_WRITTEN = [UNKNOWN, START, MASKED]
 _STEPS_BETWEEN_KEEPS = 8
+
+
+class States(Protocol):
+    """A network's states for a batch of sentences. Each prefix of a translation is a node."""
+
+    prefixes: Prefixes
+    starts: Array  # The node of each sentence's empty prefix.
+    longest: Array  # The most subwords of each sentence's translation, counting `end`.
+    end: int
+    never_written: list[int]
+
+    def predictions(self, nodes: Array) -> Tensor: ...
+
+    def keep(self, nodes: Array) -> None: ...
 
 
 class Finished(NamedTuple):
@@ -19,25 +32,34 @@ class Finished(NamedTuple):
     subwords: list[int]
 
 
-def beam_search(states: States, beam: int, normalisation: float) -> list[list[Finished]]:
+def beam_search(
+    states: States,
+    beam: int,
+    normalisation: float,
+    guide: Callable[[Tensor, Array, Array], Tensor] | None = None,
+) -> list[list[Finished]]:
     """Each sentence's translations, best first by log p / length ** normalisation.
 
     Whenever a translation ends, its sentence's beam narrows by one (Bahdanau et al. 2015).
+    `guide` may change the predictions, given each row's sentence and the subwords written so far.
     """
-    count, longest = len(states.starts), _longest(states)
+    count = len(states.starts)
     finished: list[list[Finished]] = [[] for _ in range(count)]
     room = np.full(count, beam)
     sentence, nodes, totals = np.arange(count), states.starts, np.zeros(count)
     written = np.empty((count, 0), np.int64)
     while len(nodes):
         length = written.shape[1] + 1
-        predictions = _permitted(states.predictions(nodes), length, longest[sentence])
+        predictions = states.predictions(nodes)
+        if guide:
+            predictions = guide(predictions, sentence, written)
+        predictions = _permitted(states, predictions, length, sentence)
         best = predictions.topk(min(beam, predictions.shape[1]))
         candidates = totals[:, None] + best.values.cpu().numpy()
         parent, column = _best_of_each(candidates, sentence, room)
         sentence, totals = sentence[parent], candidates[parent, column]
         written = np.column_stack([written[parent], best.indices.cpu().numpy()[parent, column]])
-        ends = written[:, -1] == END
+        ends = written[:, -1] == states.end
         for row, total, subwords in zip(sentence[ends], totals[ends], written[ends], strict=True):
             finished[row].append(Finished(total / length**normalisation, subwords[:-1].tolist()))
         room -= np.bincount(sentence[ends], minlength=count)
@@ -50,13 +72,13 @@ def beam_search(states: States, beam: int, normalisation: float) -> list[list[Fi
 
 def best_chances(states: States) -> Array:
     """For each sentence and subword, the highest log probability at any step of greedy search."""
-    nodes, longest = states.starts, _longest(states)
+    nodes = states.starts
     sentence, length = np.arange(len(nodes)), 1
     predictions = states.predictions(nodes)
     best = predictions.cpu().numpy().copy()
     while len(sentence):
-        subwords = _permitted(predictions, length, longest[sentence]).argmax(1).cpu().numpy()
-        goes_on = subwords != END
+        subwords = _permitted(states, predictions, length, sentence).argmax(1).cpu().numpy()
+        goes_on = subwords != states.end
         sentence, length = sentence[goes_on], length + 1
         nodes = states.prefixes.children(nodes[goes_on], subwords[goes_on])
         predictions = states.predictions(nodes)
@@ -64,19 +86,13 @@ def best_chances(states: States) -> Array:
     return best
 
 
-def _longest(states: States) -> Array:
-    """The most subwords of each translation, counting END. An empty sentence gets only END."""
-    lengths = states.source_lengths
-    return np.where(lengths > 1, 3 * lengths + 10, 1)
-
-
-def _permitted(predictions: Tensor, length: int, longest: Array) -> Tensor:
+def _permitted(states: States, predictions: Tensor, length: int, sentence: Array) -> Tensor:
     """Rule out, in place, the subwords that may not be written at this length."""
-    must_end = torch.from_numpy(longest <= length).to(predictions.device)
-    ending = predictions[must_end, END]
-    predictions[:, _NEVER_WRITTEN + [END] * (length == 1)] = -torch.inf
+    must_end = torch.from_numpy(states.longest[sentence] <= length).to(predictions.device)
+    ending = predictions[must_end, states.end]
+    predictions[:, states.never_written + [states.end] * (length == 1)] = -torch.inf
     predictions[must_end] = -torch.inf
-    predictions[must_end, END] = ending
+    predictions[must_end, states.end] = ending
     return predictions
 
 

@@ -60,7 +60,7 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
     bars = np.full(len(states.starts), -np.inf)
     while True:
         standing, done = leads + totals, np.flatnonzero(cursor == ends)
-        last_placed = done[_ranks(sentence[done], standing[done]) == places - 1]
+        last_placed = done[ranks(sentence[done], standing[done]) == places - 1]
         bars[sentence[last_placed]] = standing[last_placed] - _ROUNDING
         alive = np.flatnonzero((cursor < ends) & (standing >= bars[sentence]))
         if not len(alive):
@@ -68,7 +68,7 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
         # Until a sentence has a bar, states are computed only for its scouts. The scouts are the
         # translations that have been read furthest, with ties going to the best expected total.
         read, hopes = cursor - target.offsets[:-1], standing - _EXPECTED_COST * (ends - cursor)
-        scouts = _ranks(sentence[alive], read[alive], hopes[alive]) < places + _SPARE_SCOUTS
+        scouts = ranks(sentence[alive], read[alive], hopes[alive]) < places + _SPARE_SCOUTS
         states.compute(nodes[alive[scouts | np.isfinite(bars[sentence[alive]])]])
         rows = alive[states.prefixes.has_slot(nodes[alive])]
         subwords = target.values[cursor[rows]]
@@ -77,9 +77,9 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
         cursor[rows] += 1
 
 
-def _ranks(sentence: Array, *scores: Array) -> Array:
+def ranks(sentence: Array, *scores: Array) -> Array:
     """Each row's rank in its sentence, from 0 for the best score. Later scores break ties."""
     order = np.lexsort([*(-score for score in reversed(scores)), sentence])
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(sentence[order], sentence[order])
-    return ranks
+    places = np.empty(len(order), np.int64)
+    places[order] = np.arange(len(order)) - np.searchsorted(sentence[order], sentence[order])
+    return places

@@ -9,7 +9,7 @@ from torch import Tensor
 from decoder import Array, Ragged
 from neural_features.common.contexts import with_end
 from neural_features.common.prefixes import Prefixes
-from neural_features.common.word_ids import START
+from neural_features.common.word_ids import END, MASKED, START, UNKNOWN
 from neural_features.seq2seq.architectures.body import Places
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.pairs import padded
@@ -26,6 +26,9 @@ class States:
         self._network, self._device = network, network.vectors.device
         self._source = with_end(source)
         self.source_lengths = self._source.lengths
+        # An empty sentence is translated as END alone.
+        self.longest = np.where(self.source_lengths > 1, 3 * self.source_lengths + 10, 1)
+        self.end, self.never_written = END, [UNKNOWN, START, MASKED]
         self._memory = self._encoded()
         self.prefixes = Prefixes()
         self._roots = self.prefixes.roots(len(source))

@@ -75,7 +75,8 @@ def train(network, corpus, device, epochs=1, **destination):
 
 
 def test_every_kind_of_network_is_tried():
-    ours = {kind for kind, _ in NETWORKS.values()}
+    # The tests of `pretrained` need an extra, so they try the pretend device themselves.
+    ours = {kind for kind, _ in NETWORKS.values()} | {"pretrained"}
     modules = {kind: load_plugin("trainer", kind).__module__ for kind in plugin_names("trainer")}
     assert ours == {kind for kind in modules if modules[kind].startswith("neural_features")}
 

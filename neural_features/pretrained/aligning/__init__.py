@@ -1,0 +1,1 @@
+"""The aligner `encoder`, which links the words that a multilingual encoder finds alike."""

@@ -1,0 +1,1 @@
+"""Benchmarks of the pretrained feature and of the encoder aligner."""
