@@ -609,10 +609,9 @@ tables:
     bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
     columns: [Test BLEU, Lines, No memory, Memory, Plain switch, '`--learn-from`']
     rows:
-    - [Regulations, '3,586', '41.9', '42.9', '49.8', '57.6']
-    - ['django CMS, German', '487', '41.0', '40.6', '44.8', '47.8']
-    - ['django CMS, Russian', '483', '40.6', '40.9', '44.0', '47.7']
-    note: Without learning, the memory does not help on django CMS, which comes from another project than the training catalogues.
+    - [Regulations, '3,586', '40.8', '41.7', '48.9', '57.9']
+    - ['django CMS, German', '487', '41.3', '41.2', '45.2', '48.4']
+    - ['django CMS, Russian', '483', '41.7', '42.0', '45.3', '48.6']
   completion/regulations:
   - title: Regulations, en-fr
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
