@@ -612,6 +612,7 @@ tables:
     - [Regulations, '3,586', '40.8', '41.7', '48.9', '57.9']
     - ['django CMS, German', '487', '41.3', '41.2', '45.2', '48.4']
     - ['django CMS, Russian', '483', '41.7', '42.0', '45.3', '48.6']
+    note: Without learning, the memory does not help on django CMS, which comes from another project than the training catalogues.
   completion/regulations:
   - title: Regulations, en-fr
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
