@@ -1,6 +1,6 @@
 """The stored pairs as tokens and links, with their n-gram index and their link counts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -43,10 +43,15 @@ def write_index(
     # The width of an id is known only at the end, so the rows first go to temporary files.
     writers = {name: RaggedWriter() for name in (*_SIDES, "links")}
     vocabularies: dict[str, dict[str, int]] = {side: {} for side in _SIDES}
+    latest: dict[str, tuple[Sequence[str], Array]] = {}
     for part in parts:
         writers["links"].append(interleaved(part.links))
         for (side, ids), text in zip(vocabularies.items(), (part.source, part.target), strict=True):
-            numbers = np.array([ids.setdefault(word, len(ids)) for word in text.words], np.int32)
+            # The parts of one corpus share their words, which are then numbered only once.
+            if text.words is not latest.get(side, (None,))[0]:
+                ordinals = [ids.setdefault(word, len(ids)) for word in text.words]
+                latest[side] = text.words, np.array(ordinals, np.int32)
+            numbers = latest[side][1]
             writers[side].append(text.ids.with_values(numbers[text.ids.values]))
     folder.mkdir(exist_ok=True)
     columns = {name: writer.mapped() for name, writer in writers.items()}
