@@ -79,29 +79,50 @@ struct CompactNgrams {
     return checked_score(is_exact ? exact_probabilities[slot] : levels[probability_levels[slot]]);
   }
 
-  float advance(uint32_t& state, uint32_t word) const {
-    const Unigram& unigram = unigrams[word];
-    float backoffs = 0;
-    for (uint32_t context = state; context != kEmptyContext; context = shorter(context)) {
-      if (const size_t slot = find(slots_of(context), word); slot != kNoSlot) {
-        state = arrive(next_states[slot]);
-        return backoffs + probability_at(slot);
-      }
-      backoffs += backoff_of(context);
+  // Tries the suffixes of the context from `state` down to `last`, which is left out. Adds the
+  // scores to `score`, and returns whether the word was found. If not, `state` ends as `last`.
+  bool advance_above(uint32_t last, uint32_t& state, uint32_t word, float& score) const {
+    for (; state != last && state != kEmptyContext; state = shorter(state)) {
+      if (follow(slots_of(state), word, state, score)) return true;
+      score += backoff_of(state);
     }
-    state = arrive(unigram.next);
-    return backoffs + checked_score(unigram.log_probability);
+    return false;
+  }
+
+  float advance(uint32_t& state, uint32_t word) const {
+    float score = 0;
+    if (advance_above(kEmptyContext, state, word, score)) return score;
+    return score + advance_as_unigram(state, word);
+  }
+
+  float advance_as_unigram(uint32_t& state, uint32_t word) const {
+    state = arrive(unigrams[word].next);
+    return checked_score(unigrams[word].log_probability);
+  }
+
+  // Takes the transition on `word`, if this run of slots has it.
+  bool follow(IndexRange run, uint32_t word, uint32_t& state, float& score) const {
+    const size_t slot = find(run, word);
+    if (slot == kNoSlot) return false;
+    state = arrive(next_states[slot]);
+    score += probability_at(slot);
+    return true;
+  }
+
+  void prefetch_probability(size_t slot) const {
+    is_exact ? load_early(&exact_probabilities[slot]) : load_early(&probability_levels[slot]);
+  }
+
+  void prefetch(IndexRange run, uint32_t word) const {
+    const size_t slot = run.begin + home_group(word, run.end - run.begin);
+    load_early(&next_states[slot]);
+    load_early(&next_states[slot + kGroupSlots - 1]);
+    prefetch_probability(slot);
   }
 
   void prefetch(uint32_t state, uint32_t word) const {
-    for (; state != kEmptyContext; state = shorter(state)) {
-      const auto [begin, end] = slots_of(state);
-      load_early(&next_states[begin + home_group(word, end - begin)]);
-    }
+    for (; state != kEmptyContext; state = shorter(state)) prefetch(slots_of(state), word);
   }
-
- private:
-  static constexpr size_t kNoSlot = SIZE_MAX;
 
   // A bit for each slot of the group that leads into the word's range of states.
   static unsigned matches(const uint32_t* group, const Unigram& word) {
@@ -111,10 +132,10 @@ struct CompactNgrams {
     const __m128i count = _mm_set1_epi32(word.state_count ^ 0x80000000u);
     auto half = [&](const uint32_t* slots) {
       const __m128i states = _mm_loadu_si128(reinterpret_cast<const __m128i*>(slots));
-      return _mm_movemask_ps(
-          _mm_castsi128_ps(_mm_cmplt_epi32(_mm_sub_epi32(states, first), count)));
+      return _mm_cmplt_epi32(_mm_sub_epi32(states, first), count);
     };
-    return half(group) | half(group + 4) << 4;
+    const __m128i narrow = _mm_packs_epi32(half(group), half(group + 4));
+    return _mm_movemask_epi8(_mm_packs_epi16(narrow, _mm_setzero_si128()));
 #else
     unsigned bits = 0;
     for (uint32_t slot = 0; slot < kGroupSlots; ++slot)
@@ -122,6 +143,18 @@ struct CompactNgrams {
     return bits;
 #endif
   }
+
+  // A dead end scores like its shorter suffix, and hypotheses recombine better in the suffix.
+  uint32_t arrive(const uint32_t& next) const {
+    uint32_t state = checked_index(next, state_count());
+    while (has_dead_ends && state != kEmptyContext && first_slot[state] == first_slot[state + 1] &&
+           backoff_of(state) == 0)
+      state = shorter(state);
+    return state;
+  }
+
+ private:
+  static constexpr size_t kNoSlot = SIZE_MAX;
 
   size_t find(IndexRange run, uint32_t word) const {
     const size_t slots = run.end - run.begin, home = run.begin + home_group(word, slots);
@@ -135,15 +168,6 @@ struct CompactNgrams {
       group = group + 2 * kGroupSlots <= run.end ? group + kGroupSlots : run.begin;
       if (group == home) damaged(next_states.data);
     }
-  }
-
-  // A dead end scores like its shorter suffix, and hypotheses recombine better in the suffix.
-  uint32_t arrive(const uint32_t& next) const {
-    uint32_t state = checked_index(next, state_count());
-    while (has_dead_ends && state != kEmptyContext && first_slot[state] == first_slot[state + 1] &&
-           backoff_of(state) == 0)
-      state = shorter(state);
-    return state;
   }
 };
 

@@ -24,6 +24,8 @@ struct NgramModel {
   HashedNgrams hashed;
   uint32_t unknown = 0, sentence_end = 0, start_state = kEmptyContext;
 
+  bool is_hashed() const { return hashed.states.size > 0; }
+
   void find_reserved_words() {
     unknown = reserved_id("<unk>");
     sentence_end = reserved_id("</s>");
@@ -54,8 +56,6 @@ struct NgramModel {
   }
 
  private:
-  bool is_hashed() const { return hashed.states.size > 0; }
-
   uint32_t reserved_id(std::string_view word) const {
     const int32_t id = vocabulary.find(word);
     if (id == Vocabulary::kMissing) damaged(vocabulary.spellings.values.data);

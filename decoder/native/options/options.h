@@ -14,16 +14,15 @@
 
 namespace smt {
 
-inline float best_of(const ByOrientation& scores) {
-  return std::max(std::max(scores[0], scores[1]), std::max(scores[2], scores[3]));
-}
-
 struct Option : Translation {
   Span span;
   uint32_t id;  // Its place in the order of collection, which is the order that plugins see.
   float plugin_estimate = 0;  // Part of `fixed` and `isolated` until the plugins have scored.
   // The best estimate, by backward orientation, of this and all later options of the span.
   ByOrientation ceiling{};
+  // Copies from `lm_words` of the first LM, which the search reads for every candidate.
+  LmWord first_word{};
+  uint32_t last_lm_state = kEmptyContext;
 };
 
 struct OptionRange {
@@ -102,20 +101,12 @@ class SentenceOptions {
 
   // Sorts each span's options, best first.
   void rank() {
-    std::vector<std::pair<float, uint32_t>> costs;
-    std::vector<Option> unsorted;
     for (const OptionRange range : ranges_) {
       if (range.empty()) continue;
-      unsorted.assign(options_.begin() + range.begin, options_.begin() + range.end);
-      costs.clear();
-      for (const Option& option : unsorted)
-        costs.emplace_back(
-            -(option.isolated + option.backward[kMonotone] + best_of(option.forward)),
-            costs.size());
-      std::sort(costs.begin(), costs.end());
+      sort_best_first(&options_[range.begin], range.end - range.begin);
       ByOrientation ceiling{kImpossible, kImpossible, kImpossible, kImpossible};
-      for (size_t at = costs.size(); at-- > 0;) {
-        Option& option = options_[range.begin + at] = unsorted[costs[at].second];
+      for (size_t at = range.end; at-- > range.begin;) {
+        Option& option = options_[at];
         const float estimate = option.isolated + best_of(option.forward);
         for (int orientation = 0; orientation < kOrientations; ++orientation)
           ceiling[orientation] =
@@ -157,6 +148,9 @@ class SentenceOptions {
 
   void add(Span span, const Translation& translation) {
     options_.push_back({translation, span, static_cast<uint32_t>(options_.size())});
+    if (translation.length == 0 || system_.lms.empty()) return;
+    options_.back().first_word = translation.lm_words[0];
+    options_.back().last_lm_state = translation.lm_words[translation.length - 1].state;
   }
 
   void add_uncached(Span span, std::unique_ptr<Translations> translations) {

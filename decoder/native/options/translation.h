@@ -5,6 +5,10 @@
 
 namespace smt {
 
+inline float best_of(const ByOrientation& scores) {
+  return std::max(std::max(scores[0], scores[1]), std::max(scores[2], scores[3]));
+}
+
 // A target word as one LM sees it when the phrase stands alone.
 struct LmWord {
   uint32_t id;
@@ -29,6 +33,8 @@ struct Translation {
   const int32_t* table_words = nullptr;
   const float* table_scores = nullptr;
 
+  // A search tries the translations of a span in the order of this estimate.
+  float merit() const { return isolated + backward[kMonotone] + best_of(forward); }
   bool in_table() const { return entry >= 0; }
   View<int32_t> table_target() const { return {table_words, length}; }
   float improvised_score() const { return kImprovisedScore * std::max(length, 1u); }
@@ -45,6 +51,21 @@ struct Translation {
     return is_hinted() ? kHintedReordering[orientation] : 0;
   }
 };
+
+// Equally good translations keep their order. They are large, so only their numbers are sorted.
+template <class SomeTranslation>
+void sort_best_first(SomeTranslation* list, size_t count) {
+  auto is_better = [](const Translation& a, const Translation& b) { return a.merit() > b.merit(); };
+  if (std::is_sorted(list, list + count, is_better)) return;
+  thread_local std::vector<std::pair<float, uint32_t>> costs;
+  thread_local std::vector<SomeTranslation> unsorted;
+  unsorted.assign(list, list + count);
+  costs.clear();
+  for (const Translation& translation : unsorted)
+    costs.emplace_back(-translation.merit(), costs.size());
+  std::sort(costs.begin(), costs.end());
+  for (size_t at = 0; at < count; ++at) list[at] = unsorted[costs[at].second];
+}
 
 // The translations point into the other three members.
 struct Translations {

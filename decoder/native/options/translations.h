@@ -29,6 +29,8 @@ class TranslationCache {
     }
     auto translations =
         best_of(entries, system_.settings.table_limit, [](View<int32_t>) { return true; });
+    // Most sentences then find their options already in order.
+    sort_best_first(translations->list.data(), translations->list.size());
     std::lock_guard lock(mutex_);
     translation_count_ += translations->list.size();
     return *cached_.emplace(phrase, std::move(translations)).first->second;

@@ -162,8 +162,8 @@ Proposals Batch::propose() {
 std::vector<float> Batch::proposal_values() {
   const size_t width = system_.columns.count;
   std::vector<float> values(proposal_count_ * width);
-  for_each_sentence([&](Sentence& sentence, Workspace& work) {
-    sentence.search->add_candidate_values(work, values.data() + sentence.first_proposal * width);
+  for_each_sentence([&](Sentence& sentence, Workspace&) {
+    sentence.search->add_candidate_values(values.data() + sentence.first_proposal * width);
   });
   return values;
 }

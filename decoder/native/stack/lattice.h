@@ -4,7 +4,10 @@
 // stack is complete. BestPaths then follows the arcs back from the last node.
 #pragma once
 
+#include <utility>
+
 #include "options/system.h"
+#include "stack/branch_free.h"
 #include "tables/reordering.h"
 
 namespace smt {
@@ -45,16 +48,19 @@ struct Lattice {
   std::vector<Arc> arcs;
 
   // `node` is not in `nodes` yet. `forward` holds the forward scores of the arc's option.
-  void add_arc(Node& node, Arc arc, const ByOrientation& forward, float rank) {
+  void add_arc(Node& node, const Arc& arc, const ByOrientation& forward, float rank) {
     for (int orientation = 0; orientation < kOrientations; ++orientation)
       node.score[orientation] = std::max(node.score[orientation], arc.score + forward[orientation]);
-    arc.next = node.first_arc;
-    node.first_arc = arcs.size();
-    arcs.push_back(arc);
-    if (rank > node.rank) {
-      node.rank = rank;
-      node.best_arc = node.first_arc;
-    }
+    const uint32_t next = std::exchange(node.first_arc, arcs.size());
+    // Copying the arc whole would wait for the separate writes that have just made it.
+    Arc& added = arcs.emplace_back();
+    added.parent = arc.parent;
+    added.option = arc.option;
+    added.score = arc.score;
+    added.next = next;
+    added.orientation = arc.orientation;
+    node.best_arc = choose(rank > node.rank, node.first_arc, node.best_arc);
+    node.rank = std::max(node.rank, rank);
   }
 };
 

@@ -11,30 +11,30 @@ constexpr int kHeadroom = 32;
 // The number of levels in one unit of score. The unit is the sum of the weights' absolute values.
 constexpr float kLevelsPerUnit = 32;
 
+}  // namespace
+
 // How far the search looks. All these limits grow with the beam. The constants gave the best
 // model score for the time spent on the benchmark systems.
 struct Reach {
-  // The share of the margin that remains once the first word has been scored in context.
-  static constexpr float kLaterWordsShare = 0.25f;
+  // Plugins will reorder the candidates, so they are offered a wider range.
+  static constexpr float kLeastWidth = 0.6f, kLeastWidthForPlugins = 0.8f;
 
   size_t capacity = SIZE_MAX;
-  size_t visits = SIZE_MAX;
+  size_t cells = SIZE_MAX;
   int width = kLevels;          // In levels below the best candidate.
   float margin = -kImpossible;  // What the LMs' context may add to an estimate.
 
-  Reach(const System& system, size_t size) {
+  Reach(const System& system, size_t size, float least_width) {
     if (size == 0) return;
     const float doublings = std::log2(size + 1.0f);
     capacity = size;
-    visits = 20 * size;
-    width = static_cast<int>(kLevelsPerUnit * (0.8f + 0.15f * doublings));
+    cells = 40 * size;
+    width = static_cast<int>(kLevelsPerUnit * (least_width + 0.15f * doublings));
     margin = 0;
     for (size_t lm = 0; lm < system.lms.size(); ++lm)
       margin += 0.35f * doublings * std::abs(system.weights[system.columns.lms + lm]);
   }
 };
-
-}  // namespace
 
 Search::Search(const System& system, const SentenceOptions& options)
     : system_(system),
@@ -47,6 +47,8 @@ Search::Search(const System& system, const SentenceOptions& options)
   lattice_.nodes.reserve(expected);
   lattice_.arcs.reserve(3 * expected);
   lattice_.nodes.push_back({{0, 0, 0, 0}, 0, lms_.start(), kNoArc, kNoArc});
+  if (NodeContexts::suits(system))
+    contexts_.emplace(system, options, expected + 1).add(lattice_.nodes);
   groups_.push_back({Position{}, 0, 1, {0, 0, 0, 0}});
   first_group_ = {0, 1};
   scale_.step = system.settings.score_scale / kLevelsPerUnit;
@@ -55,14 +57,14 @@ Search::Search(const System& system, const SentenceOptions& options)
 
 void Search::advance(Workspace& work) {
   const bool is_final = next_is_final();
-  explore(work, system_.settings.beam, [&](const Candidate& candidate, int level) {
+  const Reach reach(system_, system_.settings.beam, Reach::kLeastWidth);
+  explore(work, reach, [&](const Candidate& candidate, int level) {
     const float before = recombine(work, candidate, 0);
     // The last stack is a single goal node, so there the beam counts arcs instead of nodes.
-    if (before != kImpossible && !is_final) {
-      if (candidate.rank <= before) return;
-      work.beam.remove(scale_.level(before));
-    }
-    work.beam.add(level);
+    const bool is_counted = (before != kImpossible) & !is_final;
+    const int level_before = scale_.level(before);
+    work.beam.remove_if(is_counted, level_before);
+    work.beam.add(is_final ? level : std::min(level, level_before));
   });
   close_stack(work);
 }
@@ -70,7 +72,8 @@ void Search::advance(Workspace& work) {
 void Search::propose(Workspace& work) {
   const size_t wanted = system_.settings.beam * system_.settings.proposals;
   candidates_.clear();
-  explore(work, wanted, [&](const Candidate& candidate, int level) {
+  const Reach reach(system_, wanted, Reach::kLeastWidthForPlugins);
+  explore(work, reach, [&](const Candidate& candidate, int level) {
     candidates_.push_back(candidate);
     work.beam.add(level);
   });
@@ -83,7 +86,7 @@ void Search::propose(Workspace& work) {
   candidates_.resize(wanted);
 }
 
-void Search::add_candidate_values(Workspace& work, float* values) const {
+void Search::add_candidate_values(float* values) const {
   for (const Candidate& candidate : candidates_) {
     const Node& parent = lattice_.nodes[candidate.arc.parent];
     const Option& option = options_[candidate.arc.option];
@@ -91,10 +94,10 @@ void Search::add_candidate_values(Workspace& work, float* values) const {
         parent.best_arc == kNoArc ? nullptr : &options_[lattice_.arcs[parent.best_arc].option];
     add_step_values(system_, previous, option, candidate.backward, candidate.arc.orientation,
                     values);
-    for (size_t lm = 0; lm < work.lms.size(); ++lm) {
+    for (size_t lm = 0; lm < system_.lms.size(); ++lm) {
       uint32_t state = lms_.state_of(lm, parent.lm_state);
       values[system_.columns.lms + lm] +=
-          kLn10 * score_in_context(work.lms[lm], lm, state, option, next_is_final());
+          kLn10 * score_in_context(system_.lms[lm], lm, state, option, next_is_final());
     }
     if (hints_) {
       uint32_t state = hint_states_[candidate.arc.parent];
@@ -148,18 +151,18 @@ void Search::add_grid(Workspace& work, uint32_t group, Span span, OptionRange op
   const ByOrientation outlook =
       next_is_final() ? ByOrientation{} : future_.outlook(from.coverage.with(span), span);
   const float distortion = -system_.distortion_weight() * std::abs(span.start - from.last.stop);
-  work.grids.push_back({group, span, options, outlook, distortion, distortion + best_of(outlook),
+  work.grids.push_back({group, groups_[group].end, span, options, outlook, distortion,
+                        distortion + best_of(outlook),
                         system_.reordering.backward(from, span, blocks_),
                         system_.reordering.forward(from, span), kNoArrival});
 }
 
-uint32_t Search::arrival_of(Workspace::Grid& grid) {
-  if (grid.arrival == kNoArrival) {
-    const Position to = system_.reordering.after(groups_[grid.group].position, grid.span, blocks_);
-    grid.arrival = arrivals_.size();
-    arrivals_.push_back({to, system_.reordering.signature(to), grid.outlook});
-  }
-  return grid.arrival;
+// Many grids never yield a candidate, so a grid's arrival is worked out only once it is needed.
+inline void Search::number_arrival(Workspace& work, Workspace::Grid& grid) {
+  if (grid.arrival != kNoArrival) return;
+  const Position to = system_.reordering.after(groups_[grid.group].position, grid.span, blocks_);
+  grid.arrival = work.arrival_numbers.insert(system_.reordering.signature(to), arrivals_.size());
+  if (grid.arrival == arrivals_.size()) arrivals_.push_back(to);
 }
 
 // Sets the stack's scale by the best corner of any grid, and queues all corners.
@@ -174,138 +177,145 @@ void Search::queue_corners(Workspace& work) {
   work.queue.clear();
   for (uint32_t at = 0; at < work.grids.size(); ++at) {
     const auto& grid = work.grids[at];
-    work.queue.push(scale_.level(corner(grid)),
-                    {at, groups_[grid.group].begin, grid.options.begin});
+    work.queue.push(scale_.band(corner(grid)), {at, groups_[grid.group].begin, grid.options.begin});
   }
 }
 
-// Walks the cells whose estimate is at this level, and queues their neighbours. LM entries are
-// only prefetched here, so that their memory loads overlap.
-void Search::collect_visits(Workspace& work, int level, float hopeless) {
-  using Cell = Workspace::Cell;
-  const float floor = level == kLevels - 1 ? kImpossible : scale_.floor(level);
+// A cell leads to the next option after the same parent, and the first cell of a row also leads to
+// the next parent. Those cells may be in the same band, so the band is walked in waves, until it is
+// empty or `most` cells have been visited.
+void Search::collect_visits(Workspace& work, uint32_t band, float hopeless, size_t most) {
   const bool is_final = next_is_final();
-  auto postpone = [&](float estimate, const Cell& cell) {
-    if (estimate >= hopeless) work.queue.push(std::max(level, scale_.level(estimate)), cell);
-  };
-  work.visits.clear();
-  for (Cell cell; work.queue.pop(level, cell);) {
-    const Workspace::Grid& grid = work.grids[cell.grid];
-    const Node& parent = lattice_.nodes[cell.parent];
-    auto estimate_from = [&](const Node& node) {
-      return node.score[grid.forward] + grid.offset + options_[cell.option].ceiling[grid.backward];
-    };
-    if (cell.option == grid.options.begin && cell.parent + 1 < groups_[grid.group].end)
-      postpone(estimate_from(lattice_.nodes[cell.parent + 1]),
-               {cell.grid, cell.parent + 1, cell.option});
-    do {
-      const Option& option = options_[cell.option];
+  const LevelScale scale = scale_;
+  const Node* nodes = lattice_.nodes.data();
+  const Option* options = options_.all().data();
+  Visits& visits = work.visits;
+  visits.clear();
+  while (!work.queue.is_empty(band) && visits.size() < most) {
+    const size_t first = visits.size();
+    work.queue.drain(band, [&](const Cell& cell) { visits.extend(1)->cell = cell; });
+    const size_t count = visits.size() - first;
+    work.neighbours.clear();
+    Workspace::Neighbours* neighbours = work.neighbours.extend(count);
+    Visit* wave = &visits[first];
+    for (size_t at = 0; at < count; ++at) {
+      Visit& visit = wave[at];
+      const Cell cell = visit.cell;
+      const Workspace::Grid& grid = work.grids[cell.grid];
+      auto band_of = [&](bool exists, uint32_t parent, uint32_t option) {
+        const float estimate = nodes[parent].score[grid.forward] + grid.offset +
+                               options[option].ceiling[grid.backward];
+        return choose(exists & (estimate >= hopeless), std::max(band, scale.band(estimate)),
+                      kNoBand);
+      };
+      const bool has_next_option = cell.option + 1 < grid.options.end;
+      const bool has_next_row =
+          (cell.option == grid.options.begin) & (cell.parent + 1 < grid.parents_end);
+      neighbours[at] = {band_of(has_next_option, cell.parent, cell.option + has_next_option),
+                        band_of(has_next_row, cell.parent + has_next_row, cell.option)};
+
+      const Node& parent = nodes[cell.parent];
+      const Option& option = options[cell.option];
       const float entered =
           parent.score[grid.forward] + grid.distortion + option.backward[grid.backward];
       ByOrientation onward;
-      for (int at = 0; at < kOrientations; ++at) onward[at] = option.forward[at] + grid.outlook[at];
-      const float ahead = is_final ? 0 : best_of(onward);
-      if (entered + option.isolated + ahead < hopeless) continue;
-      work.visits.push_back(
-          {cell, entered + option.fixed, ahead, parent.lm_state, HintedNgrams::kRoot});
-      lms_.prefetch(work.lms, parent.lm_state, option, 0);
-    } while (++cell.option < grid.options.end && estimate_from(parent) >= floor);
-    if (cell.option < grid.options.end) postpone(estimate_from(parent), cell);
-  }
-}
-
-// Context mostly changes the score of the first word, so scoring that word rules out most visits.
-void Search::sift_visits(Workspace& work, float hopeless) {
-  for (size_t at = 0; hints_ && at < work.visits.size(); ++at) {
-    Workspace::Visit& visit = work.visits[at];
-    const Option& option = options_[visit.cell.option];
-    visit.hint_state = hint_states_[visit.cell.parent];
-    visit.score += hints_->in_context(visit.hint_state, option.id, option.length);
-  }
-  size_t kept = 0;
-  for (Workspace::Visit visit : work.visits) {
-    const float lm_score = lms_.glance(work.lms, visit.glanced_state, options_[visit.cell.option]);
-    work.visits[kept] = visit;
-    kept += visit.score + lm_score + visit.ahead >= hopeless;
-  }
-  work.visits.resize(kept);
-  for (const Workspace::Visit& visit : work.visits)
-    lms_.prefetch(work.lms, visit.glanced_state, options_[visit.cell.option], 1);
-}
-
-template <class Accept>
-void Search::explore(Workspace& work, size_t capacity, Accept accept) {
-  lay_out_grids(work);
-  if (work.grids.empty()) return;  // Every hypothesis must take a longer term.
-  queue_corners(work);
-  arrivals_.clear();
-  const Reach reach(system_, capacity);
-  work.beam.reset(reach.capacity, reach.width);
-  const bool is_final = next_is_final();
-  size_t visits = 0;
-  for (int level = 0; level < kLevels; ++level) {
-    const int worst = work.beam.worst();
-    const float edge = worst == kLevels - 1 ? kImpossible : scale_.floor(worst);
-    if (scale_.floor(level - 1) < edge - reach.margin) return;
-    collect_visits(work, level, edge - reach.margin);
-    sift_visits(work, edge - reach.margin * Reach::kLaterWordsShare);
-    for (const auto& [cell, without_lms, ahead, glanced_state, hint_state] : work.visits) {
-      if (++visits > reach.visits) return;
-      uint32_t lm_state = lattice_.nodes[cell.parent].lm_state;
-      const float score =
-          without_lms + lms_.extend(work.lms, lm_state, options_[cell.option], is_final);
-      const int reached = scale_.level(score + ahead);
-      if (reached > work.beam.worst()) continue;
-      Workspace::Grid& grid = work.grids[cell.grid];
-      accept({{cell.parent, cell.option, score, kNoArc, grid.forward},
-              arrival_of(grid),
-              lm_state,
-              hint_state,
-              score + ahead,
-              grid.backward},
-             reached);
+      for (int way = 0; way < kOrientations; ++way)
+        onward[way] = option.forward[way] + grid.outlook[way];
+      visit.score = entered + option.fixed;
+      visit.ahead = is_final ? 0 : best_of(onward);
+      visit.rank = entered + option.isolated + visit.ahead;
+      visit.lm_state = parent.lm_state;
+      visit.hint_state = HintedNgrams::kRoot;
+    }
+    for (size_t at = 0; at < count; ++at) {
+      const auto [grid, parent, option] = wave[at].cell;
+      work.queue.push(neighbours[at].next_option, {grid, parent, option + 1});
+      work.queue.push(neighbours[at].next_parent, {grid, parent + 1, option});
     }
   }
 }
 
-float Search::recombine(Workspace& work, const Candidate& candidate, uint64_t plugin_key) {
-  const bool is_final = next_is_final();
-  const uint64_t key = is_final ? 0
-                                : hash_more(arrivals_[candidate.arrival].signature + plugin_key,
-                                            pack(candidate.hint_state, candidate.lm_state));
-  const uint32_t at = work.recombination.insert(key, work.pending.size());
-  if (at == work.pending.size())
-    work.pending.push_back(
-        {Node::unreached(candidate.lm_state), candidate.arrival, candidate.hint_state});
-  Node& node = work.pending[at].node;
+void Search::score_by_hints(Visits& visits) const {
+  for (Visit& visit : visits) {
+    const Option& option = options_[visit.cell.option];
+    visit.hint_state = hint_states_[visit.cell.parent];
+    visit.score += hints_->in_context(visit.hint_state, option.id, option.length);
+  }
+}
+
+// Drops the visits whose rank is below `hopeless` once their first word is scored in context.
+void Search::score_by_lms(Workspace& work, float hopeless) {
+  if (contexts_) return contexts_->score(work.visits, hopeless, next_is_final());
+  for (const Visit& visit : work.visits)
+    lms_.prefetch(work.lms, visit.lm_state, options_[visit.cell.option], 0);
+  work.visits.keep_if([&](const Visit& visit) {
+    const Option& option = options_[visit.cell.option];
+    uint32_t state = visit.lm_state;
+    const bool is_kept =
+        visit.score + lms_.glance(work.lms, state, option) + visit.ahead >= hopeless;
+    if (is_kept) lms_.prefetch(work.lms, state, option, 1);
+    return is_kept;
+  });
+  for (Visit& visit : work.visits)
+    visit.score +=
+        lms_.extend(work.lms, visit.lm_state, options_[visit.cell.option], next_is_final());
+}
+
+template <class Accept>
+void Search::explore(Workspace& work, const Reach& reach, Accept accept) {
+  arrivals_.clear();
+  work.arrival_numbers.clear();
+  lay_out_grids(work);
+  if (work.grids.empty()) return;  // Every hypothesis must take a longer term.
+  queue_corners(work);
+  work.beam.reset(reach.capacity, reach.width);
+  for (size_t band = 0, cells = 0; band < kBands && cells < reach.cells; ++band) {
+    if (work.queue.is_empty(band)) continue;
+    const int worst = work.beam.worst();
+    const float edge = worst == kLevels - 1 ? kImpossible : scale_.floor(worst);
+    if (scale_.ceiling_of_band(band) < edge - reach.margin) return;
+    collect_visits(work, band, edge - reach.margin, reach.cells - cells);
+    cells += work.visits.size();
+    drop_below(edge - reach.margin, work.visits);
+    if (hints_) score_by_hints(work.visits);
+    score_by_lms(work, edge);
+    for (Visit& visit : work.visits) visit.rank = visit.score + visit.ahead;
+    drop_below(edge, work.visits);
+    for (const Visit& visit : work.visits) number_arrival(work, work.grids[visit.cell.grid]);
+    for (const auto& [cell, score, ahead, lm_state, hint_state, rank] : work.visits) {
+      const Workspace::Grid& grid = work.grids[cell.grid];
+      accept({{cell.parent, cell.option, score, kNoArc, grid.forward},
+              grid.arrival,
+              lm_state,
+              hint_state,
+              rank,
+              grid.backward},
+             std::min(scale_.level(rank), worst));
+    }
+    work.beam.tighten();
+  }
+}
+
+inline float Search::recombine(Workspace& work, const Candidate& candidate, uint64_t plugin_key) {
+  const uint64_t key = next_is_final() ? 0
+                                       : hash_more(scramble(candidate.arrival) + plugin_key,
+                                                   pack(candidate.hint_state, candidate.lm_state));
+  Node& node =
+      work.stack.node_for(key, candidate.arrival, candidate.lm_state, candidate.hint_state);
   const float before = node.rank;
   lattice_.add_arc(node, candidate.arc, options_[candidate.arc.option].forward, candidate.rank);
   return before;
 }
 
 void Search::close_stack(Workspace& work) {
-  using Survivor = Workspace::Survivor;
-  auto& survivors = work.survivors;
-  survivors.clear();
-  for (uint32_t at = 0; at < work.pending.size(); ++at)
-    survivors.push_back(
-        {arrivals_[work.pending[at].arrival].signature, work.pending[at].node.rank, at});
-  const size_t beam = system_.settings.beam;
-  if (beam > 0 && survivors.size() > beam) {
-    std::nth_element(survivors.begin(), survivors.begin() + beam, survivors.end(),
-                     [](const Survivor& a, const Survivor& b) { return a.rank > b.rank; });
-    survivors.resize(beam);
-  }
-  std::sort(survivors.begin(), survivors.end(), [](const Survivor& a, const Survivor& b) {
-    return a.signature != b.signature ? a.signature < b.signature : a.rank > b.rank;
-  });
-  for (size_t at = 0; at < survivors.size(); ++at) {
-    const auto& [node, arrival, hint_state] = work.pending[survivors[at].pending];
+  uint32_t last_arrival = kNoArrival;
+  for (const uint32_t number : work.stack.survivors(system_.settings.beam, arrivals_.size())) {
+    const auto& [node, arrival, hint_state, key] = work.stack[number];
     const uint32_t id = lattice_.nodes.size();
     lattice_.nodes.push_back(node);
     if (hints_) hint_states_.push_back(hint_state);
-    if (at == 0 || survivors[at].signature != survivors[at - 1].signature)
-      groups_.push_back({arrivals_[arrival].position, id, id, node.score});
+    if (arrival != last_arrival) groups_.push_back({arrivals_[arrival], id, id, node.score});
+    last_arrival = arrival;
     Group& group = groups_.back();
     ++group.end;
     for (int orientation = 0; orientation < kOrientations; ++orientation)
@@ -313,8 +323,8 @@ void Search::close_stack(Workspace& work) {
   }
   first_group_.push_back(groups_.size());
   ++covered_;
-  work.pending.clear();
-  work.recombination.clear();
+  if (contexts_ && !finished()) contexts_->add(lattice_.nodes);
+  work.stack.clear();
 }
 
 }  // namespace smt

@@ -6,28 +6,28 @@
 // Stack n holds the hypotheses that cover n source words. A grid pairs the nodes of an earlier
 // stack that stand at the same position with the options of a span that they may take next. The
 // cells of all grids are visited best first, by an estimate that leaves out the LM's context, until
-// that estimate falls a margin below the beam.
+// that estimate falls a margin below the beam. Cells with nearly equal estimates form a band. Each
+// step of scoring runs over a whole band, so that the cache misses of its cells overlap.
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "scoring/future_cost.h"
 #include "scoring/lm_scorer.h"
 #include "stack/lattice.h"
 #include "stack/levels.h"
+#include "stack/node_contexts.h"
+#include "stack/open_stack.h"
 
 namespace smt {
 
-// A position that hypotheses of the stack being filled arrive at.
-struct Arrival {
-  Position position;
-  uint64_t signature;
-  ByOrientation outlook;
-};
+struct Reach;
 
 struct Candidate {
   Arc arc;
-  uint32_t arrival, lm_state, hint_state;
+  uint32_t arrival;  // The number of the position that the hypothesis arrives at.
+  uint32_t lm_state, hint_state;
   float rank;
   Orientation backward;
 };
@@ -35,7 +35,7 @@ struct Candidate {
 // Buffers that a thread reuses from stack to stack.
 struct Workspace {
   struct Grid {
-    uint32_t group;
+    uint32_t group, parents_end;
     Span span;
     OptionRange options;
     ByOrientation outlook;
@@ -44,35 +44,24 @@ struct Workspace {
     Orientation backward, forward;
     uint32_t arrival;
   };
-  struct Cell {
-    uint32_t grid, parent, option;
-  };
-  struct Visit {
-    Cell cell;
-    float score;  // Without the LMs.
-    float ahead;  // The best forward score and future cost.
-    uint32_t glanced_state, hint_state;
-  };
-  struct Pending {
-    Node node;
-    uint32_t arrival, hint_state;
-  };
-  struct Survivor {
-    uint64_t signature;
-    float rank;
-    uint32_t pending;
+  // The bands of the two cells that a cell leads to.
+  struct Neighbours {
+    uint32_t next_option, next_parent;
   };
 
-  explicit Workspace(const System& system) : lms(system.lms.begin(), system.lms.end()) {}
+  explicit Workspace(const System& system) {
+    if (NodeContexts::suits(system)) return;
+    for (const NgramModel& lm : system.lms) lms.emplace_back(lm);
+  }
 
-  std::vector<CachedLm> lms;
+  std::vector<CachedLm> lms;  // For LmScorer, which scores where NodeContexts cannot.
   std::vector<Grid> grids;
-  std::vector<Visit> visits;
-  LevelQueue<Cell> queue;
+  BandQueue<Cell> queue;
+  Sieve<Neighbours> neighbours;
+  Visits visits;
   LevelBeam beam;
-  std::vector<Pending> pending;
-  std::vector<Survivor> survivors;
-  IndexMap recombination{512};
+  IndexMap arrival_numbers{128};  // By signature.
+  OpenStack stack;
 };
 
 class Search {
@@ -92,7 +81,7 @@ class Search {
   void propose(Workspace& work);
   const std::vector<Candidate>& candidates() const { return candidates_; }
   // Adds the unweighted standard features of each candidate's last step to a row of `values`.
-  void add_candidate_values(Workspace& work, float* values) const;
+  void add_candidate_values(float* values) const;
   void commit(Workspace& work, const float* scores, const uint64_t* keys);
 
   // The first node that can still be extended. All later nodes can be extended too.
@@ -109,11 +98,12 @@ class Search {
   void lay_out_grids(Workspace& work);
   void add_grid(Workspace& work, uint32_t group, Span span, OptionRange options);
   template <class Accept>
-  void explore(Workspace& work, size_t capacity, Accept accept);
+  void explore(Workspace& work, const Reach& reach, Accept accept);
   void queue_corners(Workspace& work);
-  void collect_visits(Workspace& work, int level, float hopeless);
-  void sift_visits(Workspace& work, float hopeless);
-  uint32_t arrival_of(Workspace::Grid& grid);
+  void collect_visits(Workspace& work, uint32_t band, float hopeless, size_t most);
+  void score_by_hints(Visits& visits) const;
+  void score_by_lms(Workspace& work, float hopeless);
+  void number_arrival(Workspace& work, Workspace::Grid& grid);
   // Returns the rank that the candidate's node had before, or kImpossible if it is new.
   float recombine(Workspace& work, const Candidate& candidate, uint64_t plugin_key);
   void close_stack(Workspace& work);
@@ -122,13 +112,14 @@ class Search {
   const SentenceOptions& options_;
   FutureCost future_;
   LmScorer lms_;
+  std::optional<NodeContexts> contexts_;
   const HintScorer* hints_;
   std::vector<uint32_t> hint_states_;  // By node, if the sentence has hints.
   BlockStacks blocks_;
   Lattice lattice_;
   std::vector<Group> groups_;
   std::vector<uint32_t> first_group_;  // By stack, with one more for the end.
-  std::vector<Arrival> arrivals_;
+  std::vector<Position> arrivals_;     // Those of the stack that is being filled.
   std::vector<Candidate> candidates_;
   LevelScale scale_;
   int32_t covered_ = 0;
