@@ -26,6 +26,7 @@ from decoder.model.folder import Model
 from decoder.model.phrase_table import PhraseTable, Rows
 
 _MOST_CODED_ROWS = 256
+_STRETCHES_PER_THREAD = 8  # Limits the scores that wait in memory to be written.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +51,26 @@ class StoredScores:
 
 
 def score_table(feature: PairFeature, table: PhraseTable, threads: int = 1) -> Iterator[Array]:
-    """The scores of one stretch of entries after another. Several threads need a pure feature."""
+    """The scores of one stretch of entries after another.
+
+    A feature gets only the words that a stretch holds, unless it sets `scores_in_bulk`. Then it
+    gets the same lists of all the table's words every time, and is called from several threads.
+    """
     words = table.source_vocabulary.words(), table.target_vocabulary.words()
+    in_bulk = getattr(feature, "scores_in_bulk", False)
 
     def score(phrases: slice) -> Array:
-        sources, targets = (text.compact() for text in map(Text, words, table.pairs(phrases)))
+        texts = map(Text, words, table.pairs(phrases))
+        sources, targets = texts if in_bulk else map(Text.compact, texts)
         return checked_scores(feature, feature.score_pairs(sources, targets), len(sources))
 
-    if threads == 1:
+    if threads == 1 or not in_bulk:
         yield from map(score, table.stretches())
         return
+    stretches, at_once = table.stretches(), _STRETCHES_PER_THREAD * threads
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(score, table.stretches())
+        for first in range(0, len(stretches), at_once):
+            yield from pool.map(score, stretches[first : first + at_once])
 
 
 def save_scores(folder: Path, parts: Iterable[Array], table: PhraseTable) -> None:

@@ -103,8 +103,7 @@ def join(
         if table_path := model.config.features[str(model.name_of("phrase_table"))].path:
             check_part(model.config, model.folder, table_path, thorough=True)
         table = PhraseTable.open(model.table_folder)
-        threads = (runtime or Runtime()).threads if getattr(feature, "is_pure", False) else 1
-        scores = score_table(feature, table, threads)
+        scores = score_table(feature, table, (runtime or Runtime()).threads)
         save_scores(
             scratch, tracked("Scoring the phrase table", scores, len(table.stretches())), table
         )

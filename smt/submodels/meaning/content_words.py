@@ -19,7 +19,7 @@ from decoder.files.stored_arrays import ArrayFormat, StoredArrays
 from decoder.model.config import CONTENT_WORDS_TYPE
 from smt.submodels.description import SubModel
 from smt.submodels.jobs import TrainingJob, aligned_corpus
-from smt.submodels.meaning.word_pairs import UNKNOWN, LinkCounts, lack_a_partner, numbered
+from smt.submodels.meaning.word_pairs import LinkCounts, WordIds, lack_a_partner
 
 # A function word makes up at least this share of the text, and has no steady translation.
 _LEAST_FUNCTION_SHARE = 0.001
@@ -85,26 +85,28 @@ def _plausible(links: LinkCounts, text: Text, other: Text, other_is_content: Arr
 
 
 class _Side(NamedTuple):
-    ids: dict[str, int]
+    ids: WordIds
     is_content: Array  # By word, and last for an unknown word.
     translations: Array
 
     def untranslated(self, phrases: Ragged, others: Ragged) -> Array:
-        return lack_a_partner(phrases, self.is_content[phrases.values], others, self.translations)
+        return lack_a_partner(
+            phrases, self.is_content.take(phrases.values), others, self.translations
+        )
 
 
 class Feature:
     """The two scores are minus the number of content words dropped, and minus the number added."""
 
     score_count = 2
-    is_pure = True  # Several threads may score at once.
+    scores_in_bulk = True
 
     def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
         self._source, self._target = _FORMAT.open(folder)
 
     def score_pairs(self, source: Text, target: Text) -> Array:
-        sources = source.renumbered(self._source.ids, UNKNOWN)
-        targets = target.renumbered(self._target.ids, UNKNOWN)
+        sources = self._source.ids.of(source)
+        targets = self._target.ids.of(target)
         dropped = self._source.untranslated(sources, targets)
         added = self._target.untranslated(targets, sources)
         return (-np.column_stack([dropped, added])).astype(np.float32)
@@ -113,7 +115,7 @@ class Feature:
 def _read_version_1(stored: StoredArrays) -> list[_Side]:
     return [
         _Side(
-            numbered(stored.vocabulary(f"{name}_words")),
+            WordIds(stored.vocabulary(f"{name}_words")),
             np.append(stored.array(f"{name}_is_content", np.bool_, (None,)), False),
             stored.array(f"{name}_translations", np.int64, (None,)),
         )

@@ -23,11 +23,10 @@ from smt.submodels.jobs import TrainingJob, aligned_corpus
 from smt.submodels.meaning.negation_learning import Negations, Role, bigrams_around, learn_negations
 from smt.submodels.meaning.negation_lists import NegationList
 from smt.submodels.meaning.word_pairs import (
-    UNKNOWN,
+    WordIds,
     count_by_row,
     is_among,
     lack_a_partner,
-    numbered,
 )
 
 logger = logging.getLogger(__name__)
@@ -122,12 +121,12 @@ class _Side:
     negations: Negations
 
     @cached_property
-    def ids(self) -> dict[str, int]:
-        return numbered(self.vocabulary)
+    def ids(self) -> WordIds:
+        return WordIds(self.vocabulary)
 
     def read(self, text: Text) -> _Phrases:
-        ids = text.renumbered(self.ids, UNKNOWN)
-        roles = np.append(self.negations.roles, np.int8(Role.NONE))[ids.values]
+        ids = self.ids.of(text)
+        roles = np.append(self.negations.roles, np.int8(Role.NONE)).take(ids.values)
         first, bigrams = bigrams_around(ids, roles != Role.NONE)
         first = first[is_among(bigrams, self.negations.idioms)]
         in_idiom = np.concatenate([first, first + 1])
@@ -160,7 +159,7 @@ class Feature:
     """Scores a pair 0 if both sides agree in negation, and otherwise as low as an unknown word."""
 
     score_count = 1
-    is_pure = True  # Several threads may score at once.
+    scores_in_bulk = True
 
     def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
         self._source, self._target = _FORMAT.open(folder)

@@ -1,5 +1,6 @@
 """Learning which words negate, from a short list and the word links of a corpus."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -8,9 +9,18 @@ import regex
 
 from decoder.base.ragged import Array, Ragged
 from smt.corpus.parallel_text import AlignedCorpus
+from smt.sharding.off_heap import row_runs
 from smt.submodels.meaning.negation_lists import NegationList, matching, plain_spellings
 from smt.submodels.meaning.negation_prefixes import Morphology, stem_translations
-from smt.submodels.meaning.word_pairs import LinkCounts, count_by_row, keys_of, turned, values_at
+from smt.submodels.meaning.word_pairs import (
+    LinkCounts,
+    chosen_parts,
+    count_by_row,
+    keys_of,
+    tally,
+    turned,
+    values_at,
+)
 
 # In a language without a list, a word is explicit if it is linked to an explicit negation in this
 # share of its occurrences. Most of its other occurrences translate words like "unable".
@@ -66,18 +76,33 @@ class _Language:
         self.is_companion = np.array(matching(listed.companions, spellings))
         self.roles[self.is_companion] = Role.OPTIONAL
         self.is_prefixed = np.zeros(len(spellings), bool)
+        self._runs = row_runs(self.ids)
+        self._sentences_having: dict[bytes, Array] = {}
 
     def sentences_having(self, is_chosen: Array) -> Array:
         """For each sentence, whether it has one of the chosen words."""
-        return count_by_row(self.ids, is_chosen[self.ids.values]) > 0
+        key = is_chosen.tobytes()
+        if key not in self._sentences_having:
+            parts = (self.ids.between(*run) for run in self._runs)
+            self._sentences_having[key] = np.concatenate(
+                [count_by_row(part, is_chosen.take(part.values)) > 0 for part in parts]
+            )
+        return self._sentences_having[key]
+
+    def sentences(self, is_chosen: Array) -> Iterator[Ragged]:
+        """The chosen sentences in order, few enough at a time to work on in memory."""
+        for start, stop in self._runs:
+            yield self.ids.take(start + np.flatnonzero(is_chosen[start:stop]))
 
     def sentences_with(self, role: Role) -> Array:
         return self.sentences_having(self.roles == role)
 
     def occurrences_in(self, is_chosen: Array) -> Array:
         """By word, its occurrences in the chosen sentences."""
-        chosen = self.ids.take(np.flatnonzero(is_chosen))
-        return np.bincount(chosen.values, minlength=len(self.roles))
+        counts = np.zeros(len(self.roles), np.int64)
+        for part in self.sentences(is_chosen):
+            counts += np.bincount(part.values, minlength=len(counts))
+        return counts
 
     def assign(self, role: Role, is_chosen: Array) -> None:
         """Give the role to those of the chosen words that have none."""
@@ -112,12 +137,14 @@ def learn_negations(
     return source_negations, target_negations
 
 
-def _linked_to_explicit(language: _Language, other: _Language, is_chosen: Array) -> Ragged:
-    """For each chosen sentence, its words that are linked to an explicit negation."""
-    part = language.corpus.take(np.flatnonzero(is_chosen))
-    tokens, partners = part.links.tokens(part.source, part.target)
-    linked = np.unique(tokens[other.roles[part.target.ids.values[partners]] == Role.EXPLICIT])
-    return Ragged(part.source.ids.values[linked], np.searchsorted(linked, part.source.ids.offsets))
+def _linked_to_explicit(language: _Language, other: _Language, is_chosen: Array) -> Array:
+    """By word, how often it is linked to an explicit negation in the chosen sentences."""
+    counts = np.zeros(len(language.roles), np.int64)
+    for part in chosen_parts(language.corpus, is_chosen):
+        tokens, partners = part.links.tokens(part.source, part.target)
+        linked = np.unique(tokens[other.roles[part.target.ids.values[partners]] == Role.EXPLICIT])
+        counts += np.bincount(part.source.ids.values[linked], minlength=len(counts))
+    return counts
 
 
 def _learn_explicit(language: _Language, other: _Language) -> None:
@@ -125,16 +152,23 @@ def _learn_explicit(language: _Language, other: _Language) -> None:
 
     "Konnte" is often linked to "couldn't", but "nicht" already accounts for those sentences.
     """
-    linked = _linked_to_explicit(language, other, other.sentences_with(Role.EXPLICIT))
-    counts = np.bincount(linked.values, minlength=len(language.roles))
+    is_negated = other.sentences_with(Role.EXPLICIT)
+    counts = _linked_to_explicit(language, other, is_negated)
     least = np.maximum(_EXPLICIT_SHARE * language.frequencies, _LEAST_EXPLICIT_COUNT)
-    candidates = np.flatnonzero((counts >= least) & language.is_word)
-    negated = language.ids.take(np.flatnonzero(other.sentences_with(Role.EXPLICIT)))
+    is_candidate = (counts >= least) & language.is_word
+    candidates = np.flatnonzero(is_candidate)
+    negated = Ragged.joined(*(_only(is_candidate, part) for part in language.sentences(is_negated)))
     sentence_of, is_accounted_for = negated.rows, np.zeros(len(negated), bool)
     for word in candidates[np.argsort(-counts[candidates], kind="stable")]:
         sentences = sentence_of[negated.values == word]
         if is_accounted_for[sentences].mean() < 0.5:
             language.roles[word], is_accounted_for[sentences] = Role.EXPLICIT, True
+
+
+def _only(is_kept: Array, sentences: Ragged) -> Ragged:
+    """The sentences with only the words that `is_kept` marks."""
+    tokens = np.flatnonzero(is_kept[sentences.values])
+    return Ragged(sentences.values[tokens], np.searchsorted(tokens, sentences.offsets))
 
 
 def _doubt_listed_words(language: _Language, other: _Language) -> None:
@@ -153,8 +187,7 @@ def _explicit_only_in(other: _Language, language: _Language) -> Array:
 
 
 def _learn_from_links(language: _Language, other: _Language) -> None:
-    linked = _linked_to_explicit(language, other, _explicit_only_in(other, language))
-    counts = np.bincount(linked.values, minlength=len(language.roles))
+    counts = _linked_to_explicit(language, other, _explicit_only_in(other, language))
     language.assign(Role.IMPLICIT, counts >= np.maximum(_IMPLICIT_SHARE * language.frequencies, 1))
 
 
@@ -177,7 +210,9 @@ def _learn_from_sentences(language: _Language, other: _Language) -> None:
     links "failed" to "konnte".
     """
     is_open = _explicit_only_in(other, language) & ~language.sentences_with(Role.IMPLICIT)
-    sentences = language.ids.take(np.flatnonzero(is_open))
+    # Counts only fall from here on, so a word that has too small a share now can never win.
+    may_win = language.occurrences_in(is_open) >= _IMPLICIT_SHARE * language.frequencies
+    sentences = Ragged.joined(*(_only(may_win, part) for part in language.sentences(is_open)))
     words, sentence_of = sentences.values, sentences.rows
     while len(words):
         counts = np.bincount(words, minlength=len(language.roles))
@@ -204,7 +239,7 @@ def _find_optional(language: _Language, other: _Language) -> None:
 
 def _learn_from_implicit(language: _Language, other: _Language) -> None:
     """A word that mostly translates implicit negations, with no other beside it, is one too."""
-    unaided = np.flatnonzero(~language.sentences_having(language.roles != Role.NONE))
+    unaided = ~language.sentences_having(language.roles != Role.NONE)
     links, size = LinkCounts.of(language.corpus, unaided), len(language.roles)
     bare, _ = stem_translations(other.links, other.morphology, language.morphology)
     is_stem = np.bincount(other.links.partner, bare, size) > 0
@@ -216,7 +251,7 @@ def _learn_from_implicit(language: _Language, other: _Language) -> None:
 
 def _carriers(language: _Language, other: _Language) -> Array:
     links = language.links
-    aided = LinkCounts.of(language.corpus, np.flatnonzero(_explicit_only_in(other, language)))
+    aided = LinkCounts.of(language.corpus, _explicit_only_in(other, language))
     needs_aid = values_at(links.keys, aided.keys, aided.count) > links.count / 2
     is_stem, _ = stem_translations(links, language.morphology, other.morphology)
     is_sound = (links.count >= _LEAST_CARRIER_SHARE * other.frequencies[links.partner]) | (
@@ -231,14 +266,17 @@ def _carriers(language: _Language, other: _Language) -> Array:
 
 def _idioms(language: _Language, other: _Language) -> Array:
     may_be_idiomatic = (language.roles != Role.NONE) & ~language.is_prefixed
-    rows = np.flatnonzero(language.sentences_having(may_be_idiomatic))
-    sentences = language.ids.take(rows)
-    first, bigrams = bigrams_around(sentences, may_be_idiomatic[sentences.values])
+    is_relevant = language.sentences_having(may_be_idiomatic)
     is_negated = other.sentences_having(
         np.isin(other.roles, (Role.EXPLICIT, Role.IMPLICIT)) | other.is_companion
     )
-    keys, place, counts = np.unique(bigrams, return_inverse=True, return_counts=True)
-    negated = np.bincount(place, is_negated[rows[sentences.rows[first]]], len(keys))
+
+    def bigrams_in(is_chosen: Array) -> tuple[Array, Array]:
+        parts = language.sentences(is_chosen)
+        return tally(bigrams_around(part, may_be_idiomatic[part.values])[1] for part in parts)
+
+    keys, counts = bigrams_in(is_relevant)
+    negated = values_at(keys, *bigrams_in(is_relevant & is_negated))
     idioms: Array = keys[(negated + 1) / (counts + 2) < _MOST_IDIOM_SHARE]
     return idioms
 

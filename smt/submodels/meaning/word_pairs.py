@@ -1,18 +1,19 @@
 """Counts of linked words, and sets of word pairs."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from decoder.base.ragged import Array, Ragged
-from decoder.base.vocabulary import Vocabulary
+from decoder.base.vocabulary import Text, Vocabulary
 from smt.corpus.links import Links
 from smt.corpus.parallel_text import AlignedCorpus
+from smt.sharding.off_heap import row_runs
 from smt.submodels.meaning import _native
 
 UNKNOWN = -1
-_SENTENCES_AT_ONCE = 50_000
 
 
 def keys_of(first: Array, second: Array) -> Array:
@@ -54,8 +55,40 @@ def turned(corpus: AlignedCorpus) -> AlignedCorpus:
     return AlignedCorpus(corpus.target, corpus.source, links)
 
 
-def numbered(vocabulary: Vocabulary) -> dict[str, int]:
-    return {word: number for number, word in enumerate(vocabulary.words())}
+def chosen_parts(corpus: AlignedCorpus, is_chosen: Array) -> Iterator[AlignedCorpus]:
+    """The chosen sentence pairs in order, few enough at a time to work on in memory."""
+    for start, stop in row_runs(corpus.source.ids, corpus.target.ids):
+        yield corpus.between(start, stop).take(np.flatnonzero(is_chosen[start:stop]))
+
+
+def tally(parts: Iterable[Array]) -> tuple[Array, Array]:
+    """The distinct keys of all parts in order, and how often each occurs."""
+    keys: Array = np.empty(0, np.int64)
+    counts: Array = np.empty(0)
+    for part in parts:
+        new_keys, new_counts = np.unique(part, return_counts=True)
+        joined = np.concatenate([keys, new_keys])
+        order = np.argsort(joined, kind="stable")  # This merges two sorted runs in linear time.
+        is_first = np.diff(joined[order], prepend=-1) != 0
+        keys = joined[order[is_first]]
+        counts = np.bincount(np.cumsum(is_first) - 1, np.concatenate([counts, new_counts])[order])
+    return keys, counts
+
+
+class WordIds:
+    """Renumbers texts by a stored vocabulary. A word that the vocabulary lacks gets `UNKNOWN`."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._ids = {word: number for number, word in enumerate(vocabulary.words())}
+        # All parts of a phrase table share one list of words, which is thus looked up only once.
+        self._latest: tuple[Sequence[str], Array] = (), np.empty(0, np.int32)
+
+    def of(self, text: Text) -> Ragged:
+        words, ids = self._latest
+        if words is not text.words:
+            ids = np.array([self._ids.get(word, UNKNOWN) for word in text.words], np.int32)
+            self._latest = text.words, ids
+        return text.ids.with_values(ids.take(text.ids.values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +100,15 @@ class LinkCounts:
     count: Array
 
     @classmethod
-    def of(cls, corpus: AlignedCorpus, pairs: Array | None = None) -> Self:
-        """Count from source to target, in the given sentence pairs or in all."""
-        pairs = np.arange(len(corpus.source)) if pairs is None else pairs
-        keys: Array = np.empty(0, np.int64)
-        counts: Array = np.empty(0)
-        for rows in np.split(pairs, range(_SENTENCES_AT_ONCE, len(pairs), _SENTENCES_AT_ONCE)):
-            part = corpus.take(rows)
+    def of(cls, corpus: AlignedCorpus, is_chosen: Array | None = None) -> Self:
+        """Count from source to target, in the chosen sentence pairs or in all."""
+
+        def links_of(part: AlignedCorpus) -> Array:
             source, target = part.links.tokens(part.source, part.target)
-            links = keys_of(part.source.ids.values[source], part.target.ids.values[target])
-            new_keys, new_counts = np.unique(links, return_counts=True)
-            keys, place = np.unique(np.concatenate([keys, new_keys]), return_inverse=True)
-            counts = np.bincount(place, np.concatenate([counts, new_counts]))
+            return keys_of(part.source.ids.values[source], part.target.ids.values[target])
+
+        parts = corpus.parts() if is_chosen is None else chosen_parts(corpus, is_chosen)
+        keys, counts = tally(map(links_of, parts))
         return cls(keys >> 32, keys & 0xFFFFFFFF, counts)
 
     @property

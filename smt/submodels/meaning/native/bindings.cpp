@@ -10,21 +10,41 @@
 namespace smt {
 namespace {
 
+// For each word below `word_count`, where its keys start among the sorted `partners`.
+std::vector<size_t> first_keys(View<int64_t> partners, size_t word_count) {
+  std::vector<size_t> firsts(word_count + 1);
+  size_t key = 0;
+  for (size_t word = 0; word <= word_count; ++word) {
+    while (key < partners.size && (partners[key] >> 32) < static_cast<int64_t>(word)) ++key;
+    firsts[word] = key;
+  }
+  return firsts;
+}
+
+bool has_any(View<int64_t> keys, int32_t word, View<int32_t> candidates) {
+  constexpr size_t kMostScanned = 16;
+  for (const int32_t candidate : candidates) {
+    const int64_t wanted = pack(word, candidate);
+    if (keys.size <= kMostScanned ? std::count(keys.begin(), keys.end(), wanted) > 0
+                                  : std::binary_search(keys.begin(), keys.end(), wanted))
+      return true;
+  }
+  return false;
+}
+
 std::vector<int64_t> count_alone(RaggedView<> phrases, View<bool> is_watched, RaggedView<> others,
                                  View<int64_t> partners) {
-  IndexMap known(partners.size);
-  for (int64_t key : partners) known.insert(key, 0);
+  int32_t last_word = 0;
+  for (const int32_t word : phrases.values) last_word = std::max(last_word, word);
+  const std::vector<size_t> firsts = first_keys(partners, last_word + size_t{1});
+  auto has_partner = [&](int32_t word, View<int32_t> candidates) {
+    return word >= 0 && has_any({partners.data + firsts[word], firsts[word + 1] - firsts[word]},
+                                word, candidates);
+  };
   std::vector<int64_t> counts(phrases.size());
-  for (size_t row = 0; row < phrases.size(); ++row) {
-    const View<int32_t> candidates = others[row];
-    for (int64_t token = phrases.offsets[row]; token < phrases.offsets[row + 1]; ++token) {
-      auto is_partner = [&](int32_t other) {
-        return known.find(pack(phrases.values[token], other)) != IndexMap::kAbsent;
-      };
-      counts[row] +=
-          is_watched[token] && std::none_of(candidates.begin(), candidates.end(), is_partner);
-    }
-  }
+  for (size_t row = 0; row < phrases.size(); ++row)
+    for (int64_t token = phrases.offsets[row]; token < phrases.offsets[row + 1]; ++token)
+      if (is_watched[token]) counts[row] += !has_partner(phrases.values[token], others[row]);
   return counts;
 }
 

@@ -7,7 +7,10 @@ from support.negated_corpus import load_feature
 import smt
 from decoder import Ragged, Text
 from smt.corpus.parallel_text import AlignedCorpus
+from smt.sharding import off_heap
 from smt.submodels.meaning import word_pairs
+from smt.submodels.meaning.negation_learning import learn_negations
+from smt.submodels.meaning.negation_lists import NegationList
 
 DROPPED_AND_ADDED = {
     "saved file = gespeichert datei": [0, 0],
@@ -46,7 +49,19 @@ def test_words_without_a_partner_are_those_that_plain_loops_find(seed):
 def test_link_counts_do_not_depend_on_the_size_of_a_part(corpus, monkeypatch):
     aligned = AlignedCorpus.read(*corpus.values())
     whole = word_pairs.LinkCounts.of(aligned)
-    monkeypatch.setattr(word_pairs, "_SENTENCES_AT_ONCE", 40)
+    monkeypatch.setattr(off_heap, "VALUES_AT_ONCE", 200)
+    assert len(list(aligned.parts())) > 3
     in_parts = word_pairs.LinkCounts.of(aligned)
     assert whole.count.sum() == len(aligned.links.source.values)
     np.testing.assert_equal(vars(in_parts), vars(whole))
+
+
+def test_negations_do_not_depend_on_the_size_of_a_part(corpus, monkeypatch):
+    aligned = AlignedCorpus.read(*corpus.values())
+    lists = NegationList.of_language("en"), NegationList.of([])
+    whole = learn_negations(aligned, *lists)
+    monkeypatch.setattr(off_heap, "VALUES_AT_ONCE", 200)
+    assert all(side.roles.any() for side in whole)
+    np.testing.assert_equal(
+        list(map(vars, learn_negations(aligned, *lists))), list(map(vars, whole))
+    )
