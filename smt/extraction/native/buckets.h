@@ -7,7 +7,6 @@
 #include <memory>
 #include <numeric>
 
-#include "common/huge_pages.h"
 #include "records.h"
 
 namespace smt {
@@ -15,18 +14,14 @@ namespace smt {
 // Memory that is not cleared first, as that of a vector would be.
 class RawBytes {
  public:
-  explicit RawBytes(size_t size = 0)
-      : bytes_(HugePageAllocator<char>().allocate(size), Free{size}) {}
+  explicit RawBytes(size_t size = 0) : bytes_(new char[size]), size_(size) {}
 
   char* data() const { return bytes_.get(); }
-  size_t size() const { return bytes_.get_deleter().size; }
+  size_t size() const { return size_; }
 
  private:
-  struct Free {
-    size_t size;
-    void operator()(char* bytes) const { HugePageAllocator<char>().deallocate(bytes, size); }
-  };
-  std::unique_ptr<char, Free> bytes_;
+  std::unique_ptr<char[]> bytes_;
+  size_t size_;
 };
 
 struct FilledBuckets {
