@@ -21,8 +21,8 @@ def expected(stored, part):
     return json.loads((stored / "expected.json").read_bytes())[part]
 
 
-def check_translations(stored, model):
-    cases = expected(stored, "translations")
+def check_translations(stored, model, part="translations"):
+    cases = expected(stored, part)
     lists = smt.Translator(model).nbest(cases, 1)
     for (found,), wanted in zip(lists, cases.values(), strict=True):
         assert found.text == wanted["text"]
@@ -33,6 +33,13 @@ def check_translations(stored, model):
 
 def test_a_model_translates_as_it_did(stored):
     check_translations(stored, stored / "model")
+
+
+@pytest.mark.parametrize("storage", ["exact", "compact"])
+def test_tables_of_version_2_translate_as_they_did(storage, tmp_path):
+    stored = shutil.copytree(STORED / "tables-2", tmp_path / "stored")
+    smt.check(stored / storage)
+    check_translations(stored, stored / storage, storage)
 
 
 def test_an_exactly_converted_model_translates_as_it_did(stored, tmp_path):
