@@ -22,6 +22,7 @@ from scripts.bench.phrase_based import (
     completion,
     decoding,
     documents,
+    lm_estimation,
     raw_text,
     reordering,
     scale,
@@ -84,10 +85,10 @@ def _tuned_systems(settings: Settings, name: str) -> TunedSystems:
     return TunedSystems(corpus, work, settings.threads, settings.device)
 
 
-def _scale(settings: Settings, budgets: Sequence[str]) -> Iterator[Result]:
-    for memory in budgets:
-        table = scale.table(settings, memory)
-        yield Result(f"scale/{memory}", f"`--memory {memory}`", [memory], table)
+def _scale(settings: Settings, sizes: Sequence[str]) -> Iterator[Result]:
+    for size in sizes:
+        title = f"Europarl, {scale.SIZES[size][0]}"
+        yield Result(f"scale/{size}", title, [size], scale.table(settings, size))
 
 
 def _alignment(settings: Settings, methods: Sequence[str]) -> Iterator[Result]:
@@ -166,7 +167,8 @@ PARTS = {
         _for_each_corpus("training", training.table),
         ["moses", "fast_align", "threads"],
     ),
-    "scale": Part(["8G"], _scale, ["threads"]),
+    "lm": Part(["europarl"], _for_each_corpus("lm", lm_estimation.table), ["moses", "threads"]),
+    "scale": Part(list(scale.SIZES), _scale, ["release", "threads"]),
     "reordering": Part(_ALL_CORPORA, _for_each_corpus("reordering", reordering.table), []),
     "alignment": Part(list(alignment.METHODS), _alignment, ["fast_align", "eflomal", "threads"]),
     "lookups": Part(

@@ -17,7 +17,7 @@ from scripts.bench.table import Table
 from scripts.corpora import Corpus, shared_folder
 
 _DEFAULT_BEAM = SearchSettings().beam
-_BEAMS = (10, 30, _DEFAULT_BEAM, 200, 1000)
+_BEAMS = (10, 30, 45, _DEFAULT_BEAM, 200)
 _POP_LIMITS = (100, 400, 1000)
 # Short runs vary the most, so a decoder is run again until its runs add up to enough seconds.
 _LEAST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 2, 10, 15
@@ -83,11 +83,11 @@ class _Contest:
             ("Moses2", "moses2.ini", _POP_LIMITS),
             ("Moses", "moses1.ini", [400]),
         ):
-            for limit in limits:
+            program = moses / "bin" / name.lower()
+            for limit in limits if program.exists() else ():
                 search = (
                     f"-search-algorithm 1 -cube-pruning-pop-limit {limit} -s {limit} -threads 1"
                 )
-                program = moses / "bin" / name.lower()
                 command = [program, "-f", ini, *search.split(), "-v", 0, "-output-hypo-score"]
                 yield _Entrant(name, limit, 1, command, [])
 

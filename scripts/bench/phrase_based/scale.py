@@ -1,9 +1,10 @@
-"""`smt run` on Europarl at two sizes: each step's time, memory, disk and the model's speed."""
+"""`smt run` on Europarl under a memory budget: each step's time, and the model's size and speed."""
 
 import json
+import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
@@ -12,81 +13,110 @@ from typing import Any
 
 from decoder.files.atomic import remove, write_lines
 from decoder.files.lines import read_lines, stream_lines
-from scripts.bench.measure import SMT, measure, time_decoder
+from scripts.bench.measure import SMT, Cost, measure, word_count
 from scripts.bench.settings import Settings
 from scripts.bench.table import Table
 from scripts.corpora import Corpus
 
-# For each size, the parts of the corpus that are joined into the training text.
-_PARTS = {"100,000 pairs": ["train"], "1,000,000 pairs": ["train", "more"]}
-_SPEED_RUNS = 5
+# Each size has a title, and the parts of the corpus that are joined into its training text.
+SIZES = {"100k": ("100,000 pairs", ["train"]), "1m": ("1,000,000 pairs", ["train", "more"])}
+_SPEED_RUNS = 3
+_SHOWN_STEPS = {
+    "Prepare": ["prepare"],
+    "Align": ["align"],
+    "Extract": ["extract"],
+    "LM": ["lm"],
+    "Meaning": ["meaning"],
+    "Translation memory": ["memory-texts", "memory"],
+    "Tune": ["tune-baseline"],
+    "Test": ["test-baseline"],
+}
 
 
 @dataclass(frozen=True)
-class Figure:
-    name: str
-    value: float
-    digits: int = 0
+class _Version:
+    title: str
+    program: Sequence[object]
+    memory: str
+    work: Path
 
-    def __str__(self) -> str:
-        return f"{self.value:,.{self.digits}f}"
+    @property
+    def model(self) -> Path:
+        return self.work / "run/model"
 
+    @property
+    def model_files(self) -> list[Path]:
+        return [path for path in self.model.rglob("*") if path.is_file()]
 
-def table(settings: Settings, memory: str) -> Table:
-    work, threads = settings.work / "scale", settings.threads
-    folders = [work / "+".join(parts) for parts in _PARTS.values()]
-    columns = [
-        list(_training(parts, folder, threads, memory))
-        for parts, folder in zip(_PARTS.values(), folders, strict=True)
-    ]
-    for column, decoding_figures in zip(columns, _decoding(folders, threads), strict=True):
-        column += decoding_figures
-    rows = [
-        [small.name, str(small), str(large), f"{large.value / small.value:.2f}"]
-        for small, large in zip(*columns, strict=True)
-    ]
-    signature = _results(folders[0])["systems"]["baseline"]["signatures"]["bleu"]
-    return Table(["", *_PARTS, "Ratio"], rows, signature)
+    @property
+    def results(self) -> Any:
+        return json.loads((self.work / "run/results.json").read_bytes())
+
+    def decode(self, text: Path, threads: int) -> Cost:
+        command = [*self.program, "decode", self.model, "--threads", threads]
+        return measure(command, self.work, text, self.work / "output")
 
 
-def _results(work: Path) -> Any:
-    return json.loads((work / "run/results.json").read_bytes())
+def table(settings: Settings, size: str) -> Table:
+    work, threads = settings.work / f"scale-{size}", settings.threads
+    corpus = _corpus(SIZES[size][1], work / "text")
+    versions = [_Version("This version", SMT, "2G", work / "now")]
+    if settings.release:
+        versions.append(_Version("Release 0.1.0", [settings.release], "8G", work / "release"))
+    columns = [dict(_training(version, corpus, threads)) for version in versions]
+    test, blank = corpus.files("test")[0], work / "blank"
+    write_lines(blank, [""])
+    for column, version in zip(columns, versions, strict=True):
+        column["Test set from a cold disk, s"] = f"{_cold_seconds(version, test, threads):.1f}"
+    for column, speed in zip(columns, _words_per_second(versions, test, blank), strict=True):
+        column["Words/s on one thread"] = f"{speed:,.0f}"
+    return Table(
+        ["", *(version.title for version in versions)],
+        [[name, *(column[name] for column in columns)] for name in columns[0]],
+        versions[0].results["systems"]["baseline"]["signatures"]["bleu"],
+    )
 
 
-def _training(parts: list[str], work: Path, threads: int, memory: str) -> Iterator[Figure]:
-    corpus = _corpus(parts, work / "text")
-    command = [*SMT, "run", corpus.write_experiment(work), "--threads", threads, "--memory", memory]
+def _training(version: _Version, corpus: Corpus, threads: int) -> Iterator[tuple[str, str]]:
+    work = version.work
+    command = [*version.program, "run", corpus.write_experiment(work), "--threads", threads]
     remove(work / "run")
     before = peak = shutil.disk_usage(work).used
     with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(measure, command, work)
+        running = pool.submit(measure, [*command, "--memory", version.memory], work)
         while not running.done():
             peak = max(peak, shutil.disk_usage(work).used)
             time.sleep(0.2)
-    cost, results = running.result(), _results(work)
-    for name, step in results["steps"].items():
-        yield Figure(f"`{name}`, s", step["seconds"], 1)
-    yield Figure("Whole, s", cost.seconds)
-    yield Figure("Peak memory, MB", cost.megabytes)
-    yield Figure("Peak disk, GB", (peak - before) / 1e9, 1)
-    model = work / "run/model"
-    yield Figure("Model, GB", sum(path.stat().st_size for path in model.rglob("*")) / 1e9, 1)
-    yield Figure("Test BLEU", results["systems"]["baseline"]["bleu"], 2)
+    cost, results = running.result(), version.results
+    yield "`--memory`", version.memory
+    for title, names in _SHOWN_STEPS.items():
+        steps = [results["steps"][name] for name in names if name in results["steps"]]
+        yield f"{title}, s", f"{sum(step['seconds'] for step in steps):.1f}" if steps else ""
+    yield "Whole, s", f"{cost.seconds:,.0f}"
+    yield "Peak memory, MB", f"{cost.megabytes:,.0f}"
+    yield "Peak disk, GB", f"{(peak - before) / 1e9:.1f}"
+    yield "Model, MB", f"{sum(path.stat().st_size for path in version.model_files) / 1e6:,.0f}"
+    yield "Test BLEU", f"{results['systems']['baseline']['bleu']:.2f}"
 
 
-def _decoding(folders: list[Path], threads: int) -> Iterator[list[Figure]]:
-    """For the model in each folder, the slowest load and the fastest search of several runs."""
-    lines = read_lines(Corpus.shared("europarl").files("test")[0])
-    # The models take turns, so that a drift in the machine's speed affects both alike.
+def _cold_seconds(version: _Version, text: Path, threads: int) -> float:
+    """Translate after the model's files have been dropped from the operating system's cache."""
+    os.sync()
+    for path in version.model_files:
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return version.decode(text, threads).seconds
+
+
+def _words_per_second(versions: list[_Version], text: Path, blank: Path) -> Iterator[float]:
+    # The versions take turns, so that a drift in the machine's speed affects both alike.
     turns = [
-        [time_decoder(folder / "run/model", lines, threads) for folder in folders]
+        [(version.decode(text, 1), version.decode(blank, 1)) for version in versions]
         for _ in range(_SPEED_RUNS)
     ]
-    for timings in zip(*turns, strict=True):
-        yield [
-            Figure("Loading, ms", 1000 * max(timing.loading_seconds for timing in timings)),
-            Figure("Words/s", max(timing.words_per_second for timing in timings)),
-        ]
+    for runs in zip(*turns, strict=True):
+        whole, loading = (min(cost.seconds for cost in costs) for costs in zip(*runs, strict=True))
+        yield word_count(read_lines(text)) / (whole - loading)
 
 
 def _corpus(training_parts: list[str], folder: Path) -> Corpus:
