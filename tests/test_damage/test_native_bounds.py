@@ -73,7 +73,7 @@ def test_flipped_bytes_in_the_memory(whole):
                 try:
                     translator.translate(lines)
                 except UserError as error:
-                    assert str(error).startswith(str(path.parent)), error
+                    assert str(path.parent) in str(error), error
                     refused += 1
     assert refused > 10
 

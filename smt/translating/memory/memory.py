@@ -36,9 +36,8 @@ from smt.translating.memory.learnt.analysing import Analyser, checked_pairs
 from smt.translating.memory.learnt.forgetting import Forgetting
 from smt.translating.memory.learnt.journal import Journal, Record
 from smt.translating.memory.settings import CLOSEST_MATCHES, LEAST_REPORTED_SIMILARITY, HintSettings
-from smt.translating.memory.stored.building import INDEX_FOLDER, TEXTS_FOLDER
 from smt.translating.memory.stored.index import StoredIndex
-from smt.translating.memory.stored.texts import StoredTexts
+from smt.translating.memory.stored.texts import INDEX_FOLDER, TEXTS_FOLDER, StoredTexts
 
 _ADAPTED_PERCENT = 99
 

@@ -23,12 +23,17 @@ from smt.translating.memory.aligned.tokenising import tokenised
 from smt.translating.memory.entries import pairs_in
 from smt.translating.memory.settings import STARTING_WEIGHTS
 from smt.translating.memory.stored.index import StoredIndex, write_index
-from smt.translating.memory.stored.texts import StoredTexts, write_patched, write_texts
+from smt.translating.memory.stored.texts import (
+    INDEX_FOLDER,
+    TEXTS_FOLDER,
+    StoredTexts,
+    write_patched,
+    write_texts,
+)
 
 if TYPE_CHECKING:  # Translating should not wait for the readers of corpora to load.
     from smt.corpus.formats.pairs import Pairs
 
-TEXTS_FOLDER, INDEX_FOLDER = "texts", "index"
 _PAIRS_AT_ONCE = 10_000
 
 

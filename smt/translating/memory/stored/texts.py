@@ -18,6 +18,7 @@ from decoder.base.packed import Packed
 from decoder.base.ragged import Array, Ragged, offsets_of
 from decoder.base.vocabulary import Vocabulary
 from decoder.files.array_damage import check_fit, damage_in
+from decoder.files.manifest import RESTORE, DamageError
 from decoder.files.stored_arrays import (
     ArrayFormat,
     Storable,
@@ -32,6 +33,7 @@ from smt.translating.memory.aligned.pairs import AlignedPairs, Side
 from smt.translating.memory.entries import Pair, single_spaced
 from smt.translating.memory.exact.keys import outline_key, text_key
 
+TEXTS_FOLDER, INDEX_FOLDER = "texts", "index"
 _KIND = "texts of a translation memory"
 _COLUMNS = ("sources", "targets", "contexts", "plurals")
 _PAIRS_AT_ONCE = 20_000
@@ -76,7 +78,7 @@ class StoredTexts:
     @staticmethod
     def open(folder: Path, tokens: AlignedPairs | None = None) -> "StoredTexts":
         """Only version 1 can do without `tokens`."""
-        return _format(tokens).open(folder)
+        return _format(tokens, folder).open(folder)
 
     def __len__(self) -> int:
         return len(self.repeats)
@@ -165,7 +167,9 @@ def write_patched(whole: Path, tokens: AlignedPairs, folder: Path) -> None:
             append_arrays(folder, **{name: patches.values})
             lengths.append(patches.lengths)
         arrays[f"{name}.offsets"] = Packed.of(offsets_of(np.concatenate(lengths)))
-    _format(tokens).save(folder, arrays, trained=texts.trained, first_held_out=texts.first_held_out)
+    _format(tokens, folder).save(
+        folder, arrays, trained=texts.trained, first_held_out=texts.first_held_out
+    )
 
 
 def _tokens_by_column(tokens: AlignedPairs) -> dict[str, Side | None]:
@@ -180,14 +184,27 @@ def _read_version_1(stored: StoredArrays) -> StoredTexts:
     return _texts(stored, list(map(column, _COLUMNS)))
 
 
-def _read_version_2(tokens: AlignedPairs | None, stored: StoredArrays) -> StoredTexts:
+def _read_version_2(tokens: AlignedPairs | None, folder: Path, stored: StoredArrays) -> StoredTexts:
     assert tokens
     columns = []
     for name, side in _tokens_by_column(tokens).items():
         patches = stored.array(name, np.uint8, (None,))
         offsets = packed_offsets(stored, name, len(patches), patches)
-        columns.append(_Column(_native.PatchedTexts(patches, offsets, side).text, patches, offsets))
+        text = _native.PatchedTexts(patches, offsets, side).text
+        checked = partial(_patched, text, folder) if side else text
+        columns.append(_Column(checked, patches, offsets))
     return _texts(stored, columns)
+
+
+def _patched(text: Callable[[int], bytes], folder: Path, row: int) -> bytes:
+    """A patch that does not fit its tokens cannot tell which of the two is damaged."""
+    try:
+        return text(row).decode().encode()
+    except (DamageError, UnicodeDecodeError):
+        raise DamageError(
+            f"{folder} does not fit {folder.with_name(INDEX_FOLDER)}, so a file in one of the two "
+            f"is damaged; {RESTORE}"
+        ) from None
 
 
 def _texts(stored: StoredArrays, columns: list[_Column]) -> StoredTexts:
@@ -217,5 +234,5 @@ def _texts(stored: StoredArrays, columns: list[_Column]) -> StoredTexts:
     )
 
 
-def _format(tokens: AlignedPairs | None) -> ArrayFormat[StoredTexts]:
-    return ArrayFormat(_KIND, {1: _read_version_1, 2: partial(_read_version_2, tokens)})
+def _format(tokens: AlignedPairs | None, folder: Path) -> ArrayFormat[StoredTexts]:
+    return ArrayFormat(_KIND, {1: _read_version_1, 2: partial(_read_version_2, tokens, folder)})
