@@ -446,30 +446,30 @@ tables:
     - ['`seq2seq`', '1,780']
   tuning/multi30k:
   - title: Multi30k
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
     command: make bench ARGS="--tuning multi30k"
-    bleu_signature: tok:none
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
     columns: [Method, Dev BLEU, Test BLEU, Length ratio, Seconds]
     rows:
-    - ['`mert`', 42.26 (42.07 to 42.36), 40.99 (40.88 to 41.09), '0.988', '10']
-    - ['`pro`', 41.56 (41.53 to 41.59), 40.69 (40.47 to 41.06), '0.980', '6']
-    - ['`mira`', 42.10 (42.09 to 42.10), 40.97 (40.91 to 41.01), '0.989', '7']
-    - ['`rank`', 41.64 (41.56 to 41.68), 41.00 (40.91 to 41.04), '0.990', '6']
-    - ['`mira`, with noise', 42.03 (41.93 to 42.12), 41.11 (40.89 to 41.30), '0.990', '22']
-    note: MERT has the best dev BLEU, which is why it is the default.
+    - ['`mert`', 42.18 (42.12 to 42.24), 41.05 (41.02 to 41.08), '0.987', '6']
+    - ['`pro`', 41.83 (41.74 to 41.90), 41.13 (41.10 to 41.17), '0.990', '6']
+    - ['`mira`', 42.18 (42.12 to 42.23), 41.11 (41.05 to 41.20), '0.988', '4']
+    - ['`rank`', 41.83 (41.79 to 41.87), 40.89 (40.70 to 41.09), '0.987', '5']
+    - ['`mira`, with noise', 42.32 (42.26 to 42.36), 41.20 (41.11 to 41.25), '0.988', '17']
+    note: The methods are within 0.3 of each other on the test set.
   tuning/tanaka:
   - title: Tanaka
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
     command: make bench ARGS="--tuning tanaka"
-    bleu_signature: tok:none
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
     columns: [Method, Dev BLEU, Test BLEU, Length ratio, Seconds]
     rows:
-    - ['`mert`', 30.77 (30.44 to 31.17), 29.30 (29.16 to 29.55), '0.994', '8']
-    - ['`pro`', 30.69 (30.63 to 30.74), 29.65 (29.62 to 29.69), '0.989', '4']
-    - ['`mira`', 30.15 (30.03 to 30.25), 29.59 (29.28 to 30.03), '0.982', '3']
-    - ['`rank`', 30.70 (30.60 to 30.78), 29.68 (29.60 to 29.73), '0.990', '4']
-    - ['`mira`, with noise', 30.21 (30.11 to 30.38), 29.68 (29.55 to 29.82), '0.984', '10']
-    note: MERT has the best dev BLEU here too.
+    - ['`mert`', 31.63 (31.52 to 31.77), 29.72 (29.31 to 30.17), '0.977', '3']
+    - ['`pro`', 30.97 (30.67 to 31.14), 30.38 (29.99 to 30.62), '0.989', '4']
+    - ['`mira`', 30.90 (30.62 to 31.34), 30.60 (30.52 to 30.65), '0.986', '4']
+    - ['`rank`', 31.16 (31.10 to 31.23), 30.08 (29.93 to 30.18), '0.996', '4']
+    - ['`mira`, with noise', 30.96 (30.82 to 31.16), 30.29 (30.04 to 30.52), '0.981', '10']
+    note: MERT has the best dev BLEU, but on this set of 500 lines `mira` does better on the test set.
   combiner/multi30k:
   - title: Multi30k
     machine: AMD EPYC with AVX-512, 2 cores, no GPU

@@ -12,7 +12,7 @@ from decoder.search.terms import Sentence
 
 # The beam times the number of words. A set of up to 5,000 words keeps the default beam.
 _MOST_HYPOTHESES = 300_000
-_LEAST_BEAM = 10
+LEAST_BEAM = 10
 
 
 def narrow_beam(decoder: Decoder, sentences: Sequence[Sentence]) -> int | None:
@@ -21,7 +21,7 @@ def narrow_beam(decoder: Decoder, sentences: Sequence[Sentence]) -> int | None:
     if decoder.features.plugins or decoder.features.combiner:
         return None
     words = sum(len(sentence.words) for sentence in sentences)
-    beam = max(_MOST_HYPOTHESES // max(words, 1), _LEAST_BEAM)
+    beam = max(_MOST_HYPOTHESES // max(words, 1), LEAST_BEAM)
     return beam if beam < decoder.settings.beam else None
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from decoder.base.ragged import Array
 from smt.display.progress_bars import progress
 from smt.tuning.combiner.training import connections, train_combiner
+from smt.tuning.narrowing import LEAST_BEAM
 from smt.tuning.optimisers import mert, mira, ranking
 from smt.tuning.optimisers.problem import Problem
 from smt.tuning.optimisers.screening import unsupported
@@ -29,6 +30,9 @@ _OPTIMISERS = {
 _LEAST_GROWTH = 0.02
 # It has also settled once the optimiser finds fewer points than this, in so many rounds running.
 _LEAST_PROMISE, _QUIET_ROUNDS = 0.1, 2
+# Rounds at the narrowest beam have a large set, whose scores are steady. There it is enough that
+# a round gains under _LEAST_PROMISE on the best before it, and that its lists promise under this.
+_LEAST_PROMISE_AFTER_STALLING = 0.25
 # A network that gains fewer points than this on held-out sentences is fitting noise.
 _LEAST_GAIN = 0.1
 _NETWORK_ROUNDS = 3
@@ -37,6 +41,12 @@ _NETWORK_ROUNDS = 3
 def best_of(trials: Iterable[Trial]) -> Trial:
     """The trial with the highest score, or the earliest such trial in a tie."""
     return max(trials, key=lambda trial: trial.score)
+
+
+def _has_stalled(trials: list[Trial], promise: float) -> bool:
+    *earlier, last = (trial.score for trial in trials)
+    gain = last - max(earlier, default=-np.inf)
+    return gain < _LEAST_PROMISE and promise < _LEAST_PROMISE_AFTER_STALLING
 
 
 class Run(NamedTuple):
@@ -76,8 +86,10 @@ class Rounds:
                 if not problem.free.any():
                     break
                 weights = optimise(problem, start, random).round(6)
-                is_quiet = problem.gain(trial.weights, weights) < _LEAST_PROMISE
-                quiet_rounds = quiet_rounds + 1 if is_quiet else 0
+                promise = problem.gain(trial.weights, weights)
+                quiet_rounds = quiet_rounds + 1 if promise < _LEAST_PROMISE else 0
+                if narrow.beam == LEAST_BEAM and _has_stalled(trials, promise):
+                    quiet_rounds = _QUIET_ROUNDS
         if (best := best_of(trials)).beam:
             trials.append(self._verified(best.weights))
         return Run(trials, best_of(trial for trial in trials if not trial.beam), pool)

@@ -10,7 +10,7 @@ from decoder import Decoder, UserError
 from decoder.files.fingerprint import fingerprint
 from decoder.files.lines import read_lines
 from decoder.model.folder import Model
-from smt.tuning import narrowing, rounds
+from smt.tuning import narrowing, rounds, tuning_set
 from smt.tuning.combiner import training
 
 pytestmark = pytest.mark.slow
@@ -48,7 +48,7 @@ def test_tuning_mends_bad_weights(toy, spoilt, tmp_path, method, objective, metr
 
 def test_a_large_set_is_searched_narrowly_but_scored_in_full(spoilt, dev, monkeypatch):
     monkeypatch.setattr(narrowing, "_MOST_HYPOTHESES", 0)
-    monkeypatch.setattr(narrowing, "_LEAST_BEAM", 5)
+    monkeypatch.setattr(narrowing, "LEAST_BEAM", 5)
     before, beams, batches = score_of(spoilt, *dev), [], Decoder.batches
 
     def recording(decoder, sentences, nbest=1):
@@ -163,3 +163,17 @@ def test_a_tiny_set_with_an_empty_line_is_tuned(spoilt, tmp_path, method):
 def test_settings_that_do_not_fit_are_refused(model, dev, settings, message):
     with pytest.raises(UserError, match=message):
         smt.tune(model, *dev, **settings)
+
+
+@pytest.mark.parametrize(("least_beam", "decoded"), [(5, 2), (4, 3)])
+def test_only_a_large_set_stops_at_its_first_stall(
+    spoilt, dev, monkeypatch, caplog, least_beam, decoded
+):
+    monkeypatch.setattr(rounds, "LEAST_BEAM", least_beam)
+    monkeypatch.setattr(tuning_set, "narrow_beam", lambda *_: 5)
+    monkeypatch.setattr(rounds, "_LEAST_GROWTH", -1)
+    monkeypatch.setattr(rounds, "_QUIET_ROUNDS", 3)
+    monkeypatch.setitem(rounds._OPTIMISERS, "mert", lambda problem, weights, random: weights)
+    caplog.set_level(logging.INFO)
+    smt.tune(spoilt, *dev)
+    assert caplog.text.count("Tuning round") == decoded
