@@ -544,12 +544,12 @@ tables:
     note: Subwords do not help.
   serving/multi30k:
   - title: Multi30k
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
     command: make bench ARGS="--serving baseline nnjm"
     columns: [Words/s, '`smt decode`', 'Served, 1 to a request', 'Served, 10 to a request', Lines that differ]
     rows:
-    - [Baseline, '36,027', '21,950 (61%)', '30,712 (85%)', '0']
-    - [With `nnjm`, '8,359', '6,935 (83%)', '8,633 (103%)', '0']
+    - [Baseline, '59,960', '37,128 (62%)', '50,323 (84%)', '0']
+    - [With `nnjm`, '9,469', '7,039 (74%)', '7,968 (84%)', '0']
   alignment/hansards:
   - title: Hansards
     machine: AMD EPYC with AVX-512, 2 cores, no GPU

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeVar
 
 from smt.server.refusals import QueueFull
@@ -15,8 +14,6 @@ from smt.translating.source_lines import SourceLine
 
 _Result = TypeVar("_Result")
 Translate = Callable[[Sequence[SourceLine]], Sequence[_Result]]
-
-_SMALLEST_CROWD = 16  # In requests.
 
 
 def size_of(lines: Sequence[SourceLine]) -> int:
@@ -98,19 +95,14 @@ class Batcher:
 
     def _drain(self, loop: asyncio.AbstractEventLoop) -> None:
         """The thread takes each batch itself, so it searches while the loop sends the answers."""
-        # Clients that are answered together come back together, and meanwhile nothing is searched.
-        # A crowd is therefore cut into two groups, which then take turns.
-        crowd = len(self._jobs)
-        most: int | None = crowd // 2 if crowd >= _SMALLEST_CROWD else None
-        while batch := self._next_batch(most):
+        while batch := self._next_batch():
             loop.call_soon_threadsafe(self._answer, batch, _outcomes(batch))
-            most = None
 
-    def _next_batch(self, most_jobs: int | None) -> list[_Job]:
+    def _next_batch(self) -> list[_Job]:
         batch: list[_Job] = []
         size = 0
         with self._lock:
-            for job in islice(self._jobs, most_jobs):
+            for job in self._jobs:
                 size += job.size
                 if batch and (size > self._batch_size or job.translate != batch[0].translate):
                     break

@@ -100,7 +100,7 @@ def test_waiting_requests_share_a_batch_and_fail_alone(toy):
     assert batches == [["a", "b"], ["bad", "c"], ["bad"], ["c"], ["d"]]
 
 
-def test_a_crowd_is_cut_in_two_and_needs_no_loop_between_batches(toy):
+def test_the_next_batch_does_not_wait_for_the_event_loop(toy):
     lines, sizes, both_done = smt.Translator(toy / "model").read(["kato"]), [], threading.Event()
 
     def translate(lines):
@@ -110,11 +110,11 @@ def test_a_crowd_is_cut_in_two_and_needs_no_loop_between_batches(toy):
         return [line.text for line in lines]
 
     async def clients():
-        batcher = Batcher(translate, batch_size=100, queue_size=100)
+        batcher = Batcher(translate, batch_size=11, queue_size=100)
         answers = [batcher.translate(lines) for _ in range(21)]
         await asyncio.sleep(0)
         assert both_done.wait(60)  # This blocks the event loop.
         return await asyncio.gather(*answers)
 
     assert asyncio.run(clients()) == [["kato"]] * 21
-    assert sizes == [10, 11]
+    assert sizes == [11, 10]
