@@ -6,10 +6,9 @@
 //
 //   Without plugins:        search()
 //   Forced:                 force()
-//   With plugins:           collect_options(), add_plugin_scores(), and then search() if no plugin
-//   has
-//                           states. Otherwise propose() and commit() in turn, once for each word of
-//                           the longest sentence, and finally results().
+//   With plugins:           collect_options(), add_plugin_scores(), and then search() if no
+//                           plugin has states. Otherwise propose() and commit() in turn, once for
+//                           each word of the longest sentence, and finally results().
 #pragma once
 
 #include <optional>
@@ -38,8 +37,8 @@ struct Results {
   std::vector<int64_t> list_offsets{0};
   std::vector<double> totals, standard_values;
   RaggedVector<int64_t> options;
-  std::vector<int64_t>
-      arcs;  // After a search with plugins, the arc that took each of options.values.
+  // After a search with plugins, the arc that took each of options.values.
+  std::vector<int64_t> arcs;
 };
 
 class Batch {

@@ -94,6 +94,7 @@ class NodeContexts {
   void score_first_words(Visits& visits) {
     for (const Visit& visit : visits) {
       const uint32_t word = options_[visit.cell.option].first_word.id;
+      load_early(&lm_.unigrams[word]);
       for (const uint32_t group : contexts_[visit.cell.parent].home_groups(word))
         load_early(&lm_.next_states[group]);
     }
@@ -113,6 +114,7 @@ class NodeContexts {
       const float first = known + choose(has_slot, lm_.probability_at(slot), 0.0f);
       visit.score += weight_ * (first + options_[visit.cell.option].first_word.rest);
       visit.rank = visit.score + visit.ahead;
+      load_early(options_[visit.cell.option].lm_words);
     }
   }
 
@@ -162,8 +164,13 @@ class NodeContexts {
       unfinished_.next() = &visit;
       unfinished_.take_next_if(is_long & !is_alone);
     }
-    for (const Visit* visit : unfinished_)
+    for (const Visit* visit : unfinished_) {
       lm_.prefetch(lm_.slots_of(visit->lm_state), options_[visit->cell.option].lm_words[1].id);
+      load_early(lm_.first_slot.address(lm_.shorter(visit->lm_state)));
+    }
+    for (const Visit* visit : unfinished_)
+      lm_.prefetch(lm_.slots_of(lm_.shorter(visit->lm_state)),
+                   options_[visit->cell.option].lm_words[1].id);
     for (Visit* visit : unfinished_)
       visit->score += weight_ * gain_from_context(options_[visit->cell.option], visit->lm_state);
   }
