@@ -20,7 +20,7 @@ _DEFAULT_BEAM = SearchSettings().beam
 _BEAMS = (10, 30, 45, _DEFAULT_BEAM, 200)
 _POP_LIMITS = (100, 400, 1000)
 # Short runs vary the most, so a decoder is run again until its runs add up to enough seconds.
-_LEAST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 2, 10, 15
+_LEAST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 2, 20, 15
 # The reference scores in best.tsv.gz are rounded to six digits.
 _TOLERANCE = 0.001
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import statistics
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -66,8 +67,11 @@ def table(settings: Settings, size: str) -> Table:
     columns = [dict(_training(version, corpus, threads)) for version in versions]
     test, blank = corpus.files("test")[0], work / "blank"
     write_lines(blank, [""])
-    for column, version in zip(columns, versions, strict=True):
-        column["Test set from a cold disk, s"] = f"{_cold_seconds(version, test, threads):.1f}"
+    turns = [
+        [_cold_seconds(version, test, threads) for version in versions] for _ in range(_SPEED_RUNS)
+    ]
+    for column, seconds in zip(columns, zip(*turns, strict=True), strict=True):
+        column["Test set from a cold disk, s"] = f"{statistics.median(seconds):.1f}"
     for column, speed in zip(columns, _words_per_second(versions, test, blank), strict=True):
         column["Words/s on one thread"] = f"{speed:,.0f}"
     return Table(
