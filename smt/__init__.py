@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from smt.alignment.aligning import align
     from smt.alignment.alignments import Alignment, Alignments
     from smt.alignment.inspecting import aer, draw
+    from smt.alignment.mismatches import misaligned
     from smt.alignment.protocol import Aligner, Predictions
     from smt.alignment.word_aligner import WordAligner
     from smt.checking import check
@@ -50,6 +51,7 @@ _MODULES = {
     "smt.alignment.aligning": ["align"],
     "smt.alignment.alignments": ["Alignment", "Alignments"],
     "smt.alignment.inspecting": ["aer", "draw"],
+    "smt.alignment.mismatches": ["misaligned"],
     "smt.alignment.protocol": ["Aligner", "Predictions"],
     "smt.alignment.word_aligner": ["WordAligner"],
     "smt.translating.evaluation": ["evaluate"],
@@ -122,6 +124,7 @@ __all__ = [
     "init",
     "jackknifed_lists",
     "learn",
+    "misaligned",
     "phrases",
     "prepare",
     "progress",

@@ -6,7 +6,17 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import smt
-from smt.cli.options import Cluster, Device, Encoding, Memory, Seed, TempDir, Threads
+from smt.cli.options import (
+    Cluster,
+    Corpora,
+    Device,
+    Encoding,
+    Languages,
+    Memory,
+    Seed,
+    TempDir,
+    Threads,
+)
 
 _GOLD = "Gold links: i-j is sure, and i?j or ipj possible."
 FirstLine = Annotated[int, Option(min=1, help="The line at which the gold links start.")]
@@ -106,3 +116,26 @@ def draw(
         one_based=one_based,
         encoding=encoding,
     )
+
+
+def misaligned(
+    files: Corpora,
+    threshold: Annotated[
+        float | None, Option(help="List the pairs up to this similarity.", show_default="0.4")
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(help="A multilingual encoder: its name or folder.", show_default="LaBSE")
+    ] = None,
+    languages: Languages = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "auto",
+) -> None:
+    """List the pairs of a memory that are probably not translations of each other."""
+    found = smt.misaligned(**locals())
+
+    from smt.cli.streaming import print_lines
+    from smt.display.terminal import printable
+
+    rows = ((f"{pair.similarity:.2f}", *pair[1:]) for pair in found)
+    print_lines(["\t".join(printable(str(cell)) for cell in row) for row in rows])

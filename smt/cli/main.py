@@ -88,6 +88,7 @@ def _build_app(arguments: Sequence[str]) -> Typer:
     app.command("align")(with_flags(alignment.align, aligners))
     app.command()(alignment.aer)
     app.command()(alignment.draw)
+    app.command()(alignment.misaligned)
     app.command()(build.extract)
     app.add_typer(_train_app(arguments), name="train")
     app.command()(build.add)

@@ -18,7 +18,7 @@ from smt.pipeline.data import Corpus
 from smt.pipeline.experiment import ExperimentFile, FeatureRequest
 from smt.pipeline.memory_steps import MEMORY_STEP, add_memory_step, add_texts_step
 from smt.pipeline.report.tables import BASELINE
-from smt.pipeline.steps import Step, Steps
+from smt.pipeline.steps import Step, Steps, folders_in
 from smt.pipeline.systems.building import (
     ALIGN_STEP,
     LINKS_FILE,
@@ -148,7 +148,7 @@ class ExperimentSteps:
         seed = self._settings.seed
         return self._steps.run(
             f"train-{name}",
-            [*files.values(), request.type, request.options, seed],
+            [*files.values(), request.type, request.options, seed, *folders_in(request.options)],
             lambda folder: train(
                 request.type,
                 **files,

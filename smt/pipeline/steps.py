@@ -2,8 +2,9 @@
 
 import json
 import logging
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -108,3 +109,9 @@ def _empty(folder: Path) -> None:
     for path in folder.iterdir():
         if not path.name.startswith(".checkpoints-"):
             remove(path)
+
+
+def folders_in(options: Mapping[str, Any]) -> list[Path]:
+    """The folders that a plugin's options name, whose contents are inputs of its step too."""
+    paths = (Path(value) for value in options.values() if isinstance(value, str))
+    return [path for path in paths if path.is_absolute() and os.path.isdir(path)]

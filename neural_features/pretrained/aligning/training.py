@@ -23,14 +23,17 @@ from neural_features.training.examples import training_and_held_out
 from neural_features.training.loop import start_torch
 from smt import TrainingJob, WordAligner
 
-_LEARNING_RATE = 1e-3
+_LEARNING_RATE = 5e-4
+# With sharper preferences, a link that similarity already finds has no loss. The encoder would
+# otherwise learn mostly to be surer of everything, including its mistakes.
+_SHARPNESS = 3
 
 
 def train(job: TrainingJob, options: AlignerOptions) -> None:
     assert job.source is not None
     device, origin = start_torch(job.runtime), stored.Origin(options.encoder)
     _keep_lower_layers(origin, options.layer)
-    encoder = Encoder(origin, torch.float32, device)
+    encoder = Encoder(origin, stored.dtype_for(options.precision, device), device)
     hmm = WordAligner.train(job.source, job.target, threads=job.runtime.threads)
     hmm.save(job.folder / HMM_FOLDER)
     if options.pairs:
@@ -70,8 +73,8 @@ def _loss(pairs: EncodedPairs, prior_weight: float, rows: Tensor) -> Tensor:
     grids = pairs.grids(rows.numpy())
     with torch.autocast(grids.cosines.device.type, enabled=False):
         by_source, by_target = grids.posteriors(prior_weight)
-    links = by_source * by_target > 0.25
-    found = grids.preferences(0) + grids.turned().preferences(0).mT
+    links, sharp = by_source * by_target > 0.25, grids._replace(cosines=_SHARPNESS * grids.cosines)
+    found = sharp.preferences(0) + sharp.turned().preferences(0).mT
     return -(found * links).sum() / (2 * links.sum().clamp(min=1))
 
 
@@ -86,7 +89,7 @@ def _fine_tune(encoder: Encoder, job: TrainingJob, options: AlignerOptions) -> N
         partial(_loss, pairs, options.prior),
         (training, held_out),
         options.rank,
-        stored.dtype_for(options.precision, encoder.device),
+        encoder.model.dtype,
         options.for_the_loop(_LEARNING_RATE),
         job,
     )

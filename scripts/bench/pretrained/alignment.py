@@ -13,6 +13,7 @@ from scripts.bench.pretrained.systems import cpu_seconds
 from scripts.bench.quality import SEEDS
 from scripts.bench.settings import Settings
 from scripts.bench.table import Table, mean_and_range
+from scripts.bench.text.systems import Task
 from scripts.corpora import Corpus, shared_folder
 
 _ALIGNERS = {
@@ -20,6 +21,7 @@ _ALIGNERS = {
     "`encoder`, not fine-tuned": "--method encoder --pairs 0",
     "`encoder`": "--method encoder",
 }
+_MOST_LINES = 500
 _XL_WA = {"pt": "Portuguese", "bg": "Bulgarian", "et": "Estonian", "sl": "Slovene"}
 
 
@@ -92,6 +94,31 @@ def zulu_table(settings: Settings) -> Table:
         rows.append([f"`{method}`", *cells, f"{seconds:.0f}"])
     columns = ["Aligner", "Test BLEU", "Test chrF", "CPU seconds to align"]
     return Table(columns, rows, scores[0]["bleu"].signature)
+
+
+def mismatch_table(settings: Settings) -> Table:
+    """Every other pair gets the translation of the next line, as when a memory slips by one."""
+    work, rows = settings.work / "pretrained/misaligned", []
+    for name, task in {
+        "django CMS, en-de": Task.of_catalogue("django-cms", "de"),
+        "Regulations, en-fr": Task.of_corpus("regulations", "en", "fr"),
+    }.items():
+        sources, references = task.sources[:_MOST_LINES], task.references[:_MOST_LINES]
+        slipped = {
+            line for line in range(0, len(sources) - 1, 2) if sources[line] != sources[line + 1]
+        }
+        write_lines(work / "source", sources)
+        targets = (references[line + (line in slipped)] for line in range(len(sources)))
+        write_lines(work / "target", targets)
+        files, runtime = [work / "source", work / "target"], (settings.threads, settings.device)
+        listed = smt.misaligned(files, threads=runtime[0], device=runtime[1])
+        lines = {pair.number - 1 for pair in listed}
+        shares = (
+            len(lines & slipped) / len(slipped),
+            len(lines - slipped) / (len(sources) - len(slipped)),
+        )
+        rows.append([name, f"{len(sources)}", *(f"{share:.1%}" for share in shares)])
+    return Table(["", "Pairs", "Of the wrong pairs", "Of the right pairs"], rows)
 
 
 def _runtime(settings: Settings) -> Sequence[object]:

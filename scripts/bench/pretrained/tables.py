@@ -11,4 +11,5 @@ TABLES = {
     "xl-wa": ("encoder", "XL-WA", alignment.xl_wa_table),
     "hansards": ("encoder", "Hansards", alignment.hansards_table),
     "mafand-zu": ("encoder-bleu", "MAFAND, en-zu", alignment.zulu_table),
+    "misaligned": ("misaligned", "Pairs that `smt misaligned` lists", alignment.mismatch_table),
 }

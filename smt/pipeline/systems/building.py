@@ -16,6 +16,7 @@ from smt.alignment.word_aligner import AlignerSettings
 from smt.corpus.parallel_text import AlignedCorpus
 from smt.extraction.extracting import PhraseSettings, extract, write_untuned
 from smt.lm.training import LmSettings, train_lm, write_lm
+from smt.pipeline.steps import folders_in
 from smt.sharding.resources import arguments_of
 from smt.submodels.jobs import contents_of
 
@@ -110,7 +111,13 @@ class CorpusOnDisk:
             return self
         step = steps.run(
             ALIGN_STEP,
-            [self.source, self.target, settings.model_dump(), runtime.seed],
+            [
+                self.source,
+                self.target,
+                settings.model_dump(),
+                runtime.seed,
+                *folders_in(settings.options),
+            ],
             lambda folder: align(
                 self.source,
                 self.target,

@@ -9,11 +9,13 @@ import torch
 pytest.importorskip("transformers", reason="the extra [pretrained] is not installed")
 
 from reference.pretrained import link_posteriors
+from support.memories import tmx
 from support.pretend_cuda import pretend_cuda
 from support.toy_corpus import ADJECTIVES, ARTICLES, NOUNS, VERBS, toy_lines
 
 import smt
 from neural_features.pretrained.aligning import posteriors
+from smt.cli.align_commands import misaligned
 
 pytestmark = pytest.mark.slow
 CORPUS = toy_lines(100, 0)
@@ -94,6 +96,24 @@ def test_pairs_that_say_less_of_the_same_score_lower(aligner):
     targets = ["the cat sees my dog", "the cat", "your horse eats one fish"]
     whole, part, other = aligner.align([targets[0]] * 3, targets).scores
     assert whole > part > other
+
+
+def test_the_command_lists_the_mismatched_pairs_of_a_memory(tiny_network, tmp_path, capsys):
+    _, lines = toy_lines(30, 1, raw=True)
+    pairs = [*zip(lines, lines, strict=True), ("Big red cat", "one fish eats your horse")]
+    (tmp_path / "memory.tmx").write_bytes(tmx(pairs, ("en", "eo")))
+    encoder = str(tiny_network("bert"))
+    misaligned([tmp_path / "memory.tmx"], 0.8, encoder, ("en", "eo"), threads=1)
+    similarity, *cells = capsys.readouterr().out.splitlines()[-1].split("\t")
+    assert cells == [str(tmp_path / "memory.tmx"), "31", *pairs[-1]]
+    assert 0 <= float(similarity) < 0.8
+
+
+def test_text_files_report_a_line_that_lacks_a_side_but_no_empty_line(tiny_network, tmp_path):
+    (tmp_path / "a").write_text("my cat\n\nthe dog\n" + "cat " * 401)
+    (tmp_path / "b").write_text("my cat\n\n\ndog")
+    files, encoder = [tmp_path / "a", tmp_path / "b"], str(tiny_network("bert"))
+    assert smt.misaligned(files, encoder=encoder) == [(0, str(files[0]), 3, "the dog", "")]
 
 
 def test_what_is_no_encoder_or_has_too_few_layers_is_refused(train, tiny_network):

@@ -12,3 +12,5 @@ def test_without_the_extra_both_plugins_name_the_command_that_installs_it(tmp_pa
         smt.train("pretrained", options={"model": "any"}, output=tmp_path / "out")
     with pytest.raises(smt.UserError, match=command):
         smt.WordAligner.train(["a"], ["b"], method="encoder")
+    with pytest.raises(smt.UserError, match=command):
+        smt.misaligned("unread.tmx")
