@@ -117,3 +117,22 @@ def test_manifests_vouch_for_the_files_that_they_were_written_for(tmp_path, capl
     smt.check(model)
     assert not caplog.text
     check_translations(stored, model)
+
+
+@pytest.mark.slow
+def test_a_pretrained_feature_and_an_encoder_aligner_give_what_they_gave(tmp_path):
+    pytest.importorskip("transformers", reason="the extra [pretrained] is not installed")
+    stored, model = STORED / "pretrained-1", tmp_path / "model"
+    shutil.copytree(STORED / "format-1/model", model)
+    smt.add(model, STORED / "format-1/prepared")
+    smt.add(model, stored / "feature")
+    line, text, scores = expected(stored, "translation")
+    ((found,),) = smt.Translator(model, threads=1).nbest([line], 1)
+    assert (found.text, list(found.features["pretrained"])) == (
+        text,
+        pytest.approx(scores, abs=1e-3),
+    )
+    (source, target), links, confidence = expected(stored, "alignment")
+    (pair,) = smt.WordAligner(stored / "aligner", threads=1).align([source], [target])
+    assert list(map(list, pair.links)) == links
+    assert pair.confidence == pytest.approx(confidence, abs=1e-3)

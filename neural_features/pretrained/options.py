@@ -71,5 +71,5 @@ class AlignerOptions(FineTuningOptions):
         default=None, ge=1, description="The layer whose vectors are compared; by default, halfway."
     )
     prior: float = Field(default=0.25, ge=0, le=10, description="The weight of the HMM's links.")
-    pairs: int = Field(default=1000, ge=0, description="The most pairs to fine-tune on; 0: none.")
+    pairs: int = Field(default=0, ge=0, description="The most pairs to fine-tune the encoder on.")
     precision: Precision = "auto"

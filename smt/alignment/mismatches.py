@@ -42,7 +42,7 @@ def misaligned(
     threshold = _USUAL_THRESHOLD if threshold is None else threshold
     if not 0 <= threshold <= 1:
         raise UserError(f"the threshold must be from 0 to 1, not {threshold}")
-    options = {"pairs": 0} | ({"encoder": encoder} if encoder else {})
+    options = {"encoder": encoder} if encoder else {}
     AlignerSettings(method="encoder").checked(options)
     language_pair = Languages(source=languages[0], target=languages[1]) if languages else None
     pairs = read_corpora(files, language_pair, encoding)
@@ -68,10 +68,8 @@ def _words(pairs: Pairs) -> list[list[list[str]]]:
     codes = list(map(dict(pairs.languages or {}).get, SIDES))
     with scratch_folder() as scratch:
         text = learn_text(pairs.sides, "words", scratch, languages=codes)
+    sides = map(text.source.segment, pairs.sides[0]), map(text.target.segment, pairs.sides[1])
     return [
-        [
-            split_words(" ".join(word.spelling for word in side.segment(line).words))
-            for line in lines
-        ]
-        for side, lines in zip((text.source, text.target), pairs.sides, strict=True)
+        [split_words(" ".join(word.spelling for word in segment.words)) for segment in segments]
+        for segments in sides
     ]

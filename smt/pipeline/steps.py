@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -114,4 +113,4 @@ def _empty(folder: Path) -> None:
 def folders_in(options: Mapping[str, Any]) -> list[Path]:
     """The folders that a plugin's options name, whose contents are inputs of its step too."""
     paths = (Path(value) for value in options.values() if isinstance(value, str))
-    return [path for path in paths if path.is_absolute() and os.path.isdir(path)]
+    return [path for path in paths if path.is_absolute() and path.is_dir()]

@@ -18,8 +18,8 @@ from scripts.corpora import Corpus, shared_folder
 
 _ALIGNERS = {
     "`hmm`": "--method hmm",
-    "`encoder`, not fine-tuned": "--method encoder --pairs 0",
     "`encoder`": "--method encoder",
+    "`encoder`, fine-tuned on 500 pairs": "--method encoder --pairs 500",
 }
 _MOST_LINES = 500
 _XL_WA = {"pt": "Portuguese", "bg": "Bulgarian", "et": "Estonian", "sl": "Slovene"}
@@ -52,20 +52,16 @@ def hansards_table(settings: Settings) -> Table:
     sides = [read_lines(data / f"corpus.{side}.xz") for side in ("fr", "en")]
     pairs = list(map(" ||| ".join, zip(*sides, strict=True)))
     write_lines(work / "scored", pairs[: len(read_lines(data / "gold.fr-en"))])
-    for name, (method, options) in {
-        "`hmm`": ("hmm", {}),
-        "`encoder`, not fine-tuned": ("encoder", {"pairs": 0}),
-        "`encoder`": ("encoder", {}),
-    }.items():
+    for method in ("hmm", "encoder"):
         started = time.process_time()
         smt.WordAligner.train(
-            *sides, method=method, options=options, threads=settings.threads, device=settings.device
+            *sides, method=method, threads=settings.threads, device=settings.device
         ).save(work / "aligner")
         training = time.process_time() - started
         command = [*SMT, "align", "scored", "-o", "links", "--model", "aligner"]
         aligning = cpu_seconds([*command, *_runtime(settings)], work)
         rate = smt.aer(work / "links", data / "gold.fr-en").aer
-        rows.append([name, f"{rate:.2f}", f"{training:.0f}", f"{aligning:.0f}"])
+        rows.append([f"`{method}`", f"{rate:.2f}", f"{training:.0f}", f"{aligning:.0f}"])
     return Table(["", "AER", "CPU seconds to train", "To load, and align 447 pairs"], rows)
 
 

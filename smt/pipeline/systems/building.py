@@ -109,15 +109,10 @@ class CorpusOnDisk:
     def aligned(self, settings: AlignerSettings, runtime: Runtime, steps: StepRunner) -> Self:
         if self.links:
             return self
+        folders = folders_in(settings.options)
         step = steps.run(
             ALIGN_STEP,
-            [
-                self.source,
-                self.target,
-                settings.model_dump(),
-                runtime.seed,
-                *folders_in(settings.options),
-            ],
+            [self.source, self.target, settings.model_dump(), runtime.seed, *folders],
             lambda folder: align(
                 self.source,
                 self.target,

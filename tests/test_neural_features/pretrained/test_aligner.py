@@ -24,7 +24,7 @@ CORPUS = toy_lines(100, 0)
 @pytest.fixture(scope="module")
 def train(tiny_network):
     def trained(**options):
-        usual = {"encoder": str(tiny_network("bert")), "precision": "float32", "pairs": 0}
+        usual = {"encoder": str(tiny_network("bert")), "precision": "float32"}
         return smt.WordAligner.train(*CORPUS, method="encoder", options=usual | options, threads=1)
 
     return trained
