@@ -128,10 +128,8 @@ def test_a_pretrained_feature_and_an_encoder_aligner_give_what_they_gave(tmp_pat
     smt.add(model, stored / "feature")
     line, text, scores = expected(stored, "translation")
     ((found,),) = smt.Translator(model, threads=1).nbest([line], 1)
-    assert (found.text, list(found.features["pretrained"])) == (
-        text,
-        pytest.approx(scores, abs=1e-3),
-    )
+    assert found.text == text
+    assert list(found.features["pretrained"]) == pytest.approx(scores, abs=1e-3)
     (source, target), links, confidence = expected(stored, "alignment")
     (pair,) = smt.WordAligner(stored / "aligner", threads=1).align([source], [target])
     assert list(map(list, pair.links)) == links

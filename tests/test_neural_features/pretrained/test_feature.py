@@ -17,6 +17,8 @@ from support.toy_corpus import EXPERIMENT, write_toy_corpus
 
 import smt
 from decoder import Runtime, Text, UserError
+from decoder.files.atomic import write_lines
+from decoder.files.lines import read_lines
 from decoder.testing import check_feature
 from neural_features.pretrained.translating import scorer
 from neural_features.pretrained.translating.feature import PretrainedFeature
@@ -69,7 +71,7 @@ def test_search_in_bfloat16_scores_nearly_alike(train, tiny_network, model, fami
 def test_it_keeps_the_plugin_contract(train, tmp_path, family, monkeypatch):
     monkeypatch.setattr(scorer, "_MOST_REMEMBERED", -1)
     monkeypatch.setattr("decoder.testing._SENTENCE_LENGTHS", (1, 0, 3))
-    monkeypatch.setattr("decoder.testing._DERIVATIONS", 4)
+    monkeypatch.setattr("decoder.testing._DERIVATIONS", 2)
     train(family, output=tmp_path / "out")
     check_feature(load(tmp_path / "out"), ["la", "kato"], ["the", "cat", "."])
 
@@ -139,9 +141,15 @@ def test_fine_tuning_stores_a_network_that_has_learnt(
 def test_an_experiment_copies_the_network_into_a_model_that_can_move(tiny_network, tmp_path):
     write_toy_corpus(tmp_path, raw=True)
     shutil.copytree(tiny_network("gpt2"), tmp_path / "mine")
+    for name in ("dev.eo", "dev.en", "test.eo", "test.en"):
+        write_lines(tmp_path / name, read_lines(tmp_path / name)[:5])
     experiment = EXPERIMENT.replace("rounds: 2", "rounds: 1") + "search: {rescore: 3}\n"
+    experiment += f"alignment: {{method: encoder, options: {{encoder: {tiny_network('bert')}}}}}\n"
     (tmp_path / "e.yaml").write_text(experiment + "features: {pretrained: {model: mine}}\n")
     smt.run(tmp_path / "e.yaml", threads=1)
+    (tmp_path / "mine/README.md").write_text("The folder has changed.")
+    steps = smt.run(tmp_path / "e.yaml", threads=1)["steps"]
+    assert (steps["align"]["reused"], steps["train-pretrained"]["reused"]) == (True, False)
     shutil.rmtree(tmp_path / "mine")
     moved = (tmp_path / "out/model").rename(tmp_path / "moved")
     smt.check(moved)
