@@ -75,6 +75,7 @@ class LevelBeam {
   }
 
   int worst() const { return worst_; }
+  float empty_share() const { return std::max(0.0f, 1 - 1.0f * inside_ / capacity_); }
 
   // The level must not be beyond worst().
   void add(int level) {

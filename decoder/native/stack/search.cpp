@@ -16,23 +16,25 @@ constexpr float kLevelsPerUnit = 32;
 // How far the search looks. All these limits grow with the beam. The constants gave the best
 // model score for the time spent on the benchmark systems.
 struct Reach {
-  // Plugins will reorder the candidates, so they are offered a wider range.
-  static constexpr float kLeastWidth = 0.6f, kLeastWidthForPlugins = 0.8f;
-
   size_t capacity = SIZE_MAX;
   size_t cells = SIZE_MAX;
   int width = kLevels;          // In levels below the best candidate.
   float margin = -kImpossible;  // What the LMs' context may add to an estimate.
+  // A beam that is far from full is cheap, so it can afford to try poorer estimates. This much is
+  // added to the margin while the beam is empty.
+  float margin_if_empty = 0;
 
-  Reach(const System& system, size_t size, float least_width) {
+  // `is_wide` is for candidates that others will choose among: plugins, or an n-best list.
+  Reach(const System& system, size_t size, bool is_wide) {
     if (size == 0) return;
     const float doublings = std::log2(size + 1.0f);
     capacity = size;
     cells = 40 * size;
-    width = static_cast<int>(kLevelsPerUnit * (least_width + 0.15f * doublings));
+    width = static_cast<int>(kLevelsPerUnit * ((is_wide ? 0.8f : 0.35f) + 0.15f * doublings));
     margin = 0;
     for (size_t lm = 0; lm < system.lms.size(); ++lm)
       margin += 0.35f * doublings * std::abs(system.weights[system.columns.lms + lm]);
+    if (!is_wide) margin_if_empty = 0.4f * system.settings.score_scale;
   }
 };
 
@@ -57,7 +59,7 @@ Search::Search(const System& system, const SentenceOptions& options)
 
 void Search::advance(Workspace& work) {
   const bool is_final = next_is_final();
-  const Reach reach(system_, system_.settings.beam, Reach::kLeastWidth);
+  const Reach reach(system_, system_.settings.beam, is_final);
   explore(work, reach, [&](const Candidate& candidate, int level) {
     const float before = recombine(work, candidate, 0);
     // The last stack is a single goal node, so there the beam counts arcs instead of nodes.
@@ -72,7 +74,7 @@ void Search::advance(Workspace& work) {
 void Search::propose(Workspace& work) {
   const size_t wanted = system_.settings.beam * system_.settings.proposals;
   candidates_.clear();
-  const Reach reach(system_, wanted, Reach::kLeastWidthForPlugins);
+  const Reach reach(system_, wanted, true);
   explore(work, reach, [&](const Candidate& candidate, int level) {
     candidates_.push_back(candidate);
     work.beam.add(level);
@@ -273,10 +275,11 @@ void Search::explore(Workspace& work, const Reach& reach, Accept accept) {
     if (work.queue.is_empty(band)) continue;
     const int worst = work.beam.worst();
     const float edge = worst == kLevels - 1 ? kImpossible : scale_.floor(worst);
-    if (scale_.ceiling_of_band(band) < edge - reach.margin) return;
-    collect_visits(work, band, edge - reach.margin, reach.cells - cells);
+    const float hopeless = edge - reach.margin - reach.margin_if_empty * work.beam.empty_share();
+    if (scale_.ceiling_of_band(band) < hopeless) return;
+    collect_visits(work, band, hopeless, reach.cells - cells);
     cells += work.visits.size();
-    drop_below(edge - reach.margin, work.visits);
+    drop_below(hopeless, work.visits);
     if (hints_) score_by_hints(work.visits);
     score_by_lms(work, edge);
     for (Visit& visit : work.visits) visit.rank = visit.score + visit.ahead;
