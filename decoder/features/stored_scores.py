@@ -10,6 +10,7 @@ import numpy as np
 from decoder import _native
 from decoder.base.errors import UserError
 from decoder.base.packed import Packed, width_for
+from decoder.base.pools import in_order
 from decoder.base.ragged import Array
 from decoder.base.vocabulary import Text
 from decoder.features.checked_calls import checked_scores
@@ -26,7 +27,6 @@ from decoder.model.folder import Model
 from decoder.model.phrase_table import PhraseTable, Rows
 
 _MOST_CODED_ROWS = 256
-_STRETCHES_PER_THREAD = 8  # Limits the scores that wait in memory to be written.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +67,8 @@ def score_table(feature: PairFeature, table: PhraseTable, threads: int = 1) -> I
     if threads == 1 or not in_bulk:
         yield from map(score, table.stretches())
         return
-    stretches, at_once = table.stretches(), _STRETCHES_PER_THREAD * threads
     with ThreadPoolExecutor(threads) as pool:
-        for first in range(0, len(stretches), at_once):
-            yield from pool.map(score, stretches[first : first + at_once])
+        yield from in_order(pool, score, table.stretches(), ahead=threads)
 
 
 def save_scores(folder: Path, parts: Iterable[Array], table: PhraseTable) -> None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+from decoder.base.pools import in_order
 from decoder.base.vocabulary import Vocabulary
 from decoder.model.ngram import NgramModel
 from smt.lm import _native
@@ -25,7 +27,9 @@ def arpa_blocks(
         for order, count in enumerate(counts, 1):
             yield f"\n\\{order}-grams:\n".encode()
             runs = even_runs(by_first_word[order - 1], count // _BLOCK_NGRAMS + 1)
-            for first in range(0, len(runs), threads):
-                begins, ends = zip(*runs[first : first + threads], strict=True)
-                yield from pool.map(writer.lines, [order] * threads, begins, ends)
+            yield from in_order(pool, partial(_lines, writer, order), runs, ahead=threads)
     yield b"\n\\end\\\n"
+
+
+def _lines(writer: _native.ArpaWriter, order: int, words: tuple[int, int]) -> bytes:
+    return writer.lines(order, *words)

@@ -1,13 +1,13 @@
 """Running a function over shards: in threads, or on a cluster."""
 
 import logging
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
+from decoder.base.pools import in_order
 from decoder.base.runtime import Runtime
 from decoder.files.scratch import scratch_folder
 from smt.sharding.cluster import Cluster
@@ -67,13 +67,7 @@ class Workers:
         self, function: Callable[[Shard], Result], shards: Iterable[Shard]
     ) -> Iterator[Result]:
         """Like `map`, but in this process's threads even if there is a cluster."""
-        pending: deque[Future[Result]] = deque()
-        for shard in shards:
-            pending.append(self._pool.submit(function, shard))
-            if len(pending) > self._threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        return in_order(self._pool, function, shards, ahead=self._threads)
 
 
 @contextmanager

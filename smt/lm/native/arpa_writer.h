@@ -32,21 +32,48 @@ class ArpaWriter {
 
   // The n-grams of this order that start with one of the words from `begin` up to `end`.
   std::string lines(size_t order, uint32_t begin, uint32_t end) const {
-    Lines lines{order};
+    Ngrams ngrams;
     for (uint32_t word = begin; word < end; ++word) {
       const Unigram& unigram = model_.unigrams[word];
-      add_lines(lines, 1, {word, unigram.next, unigram.log_probability});
+      ngrams.add({}, '\t', spellings_[word], {word, unigram.next, unigram.log_probability});
     }
-    return std::move(lines.text);
+    for (size_t length = 1; length < order; ++length) ngrams = extended(ngrams);
+    std::string text;
+    text.reserve(ngrams.spellings.size() + kNumberBytes * ngrams.size());
+    for (size_t at = 0; at < ngrams.size(); ++at) {
+      load_early(model_.first_slot.address(ngrams.state_ahead(at, kAhead)));
+      append_number(text, ngrams.lasts[at].log_probability);
+      text += ngrams.spelling(at);
+      if (order < order_) append_number(text += '\t', model_.backoff_of(ngrams.lasts[at].next));
+      text += '\n';
+    }
+    return text;
   }
 
  private:
   static constexpr uint32_t kBlockStates = 64;
+  static constexpr size_t kNumberBytes = 24;  // About what a line takes besides its words.
+  static constexpr size_t kAhead = 8;         // How many n-grams ahead the loads are started.
 
-  struct Lines {
-    size_t order;
-    std::string text{}, words{};
-    std::vector<Successor> successors{};
+  // N-grams of one length. `next` is the state of the whole n-gram, or the empty context if the
+  // n-gram has no state.
+  struct Ngrams {
+    std::vector<Successor> lasts;
+    std::string spellings;
+    std::vector<size_t> starts{0};
+
+    size_t size() const { return lasts.size(); }
+    std::string_view spelling(size_t at) const {
+      return {spellings.data() + starts[at], starts[at + 1] - starts[at]};
+    }
+    uint32_t state_ahead(size_t at, size_t distance) const {
+      return lasts[std::min(at + distance, size() - 1)].next;
+    }
+    void add(std::string_view context, char separator, std::string_view word, Successor last) {
+      ((spellings += context) += separator) += word;
+      starts.push_back(spellings.size());
+      lasts.push_back(last);
+    }
   };
 
   // A transition leads to the state of its whole n-gram if there is such a state, and otherwise to
@@ -59,7 +86,13 @@ class ArpaWriter {
       contexts.emplace_back(model_.unigrams[word].next, word);
     }
     for (size_t order = 2; order <= order_; ++order, contexts.swap(longer), longer.clear()) {
-      for (const auto& [state, first_word] : contexts) {
+      for (size_t at = 0; at < contexts.size(); ++at) {
+        auto ahead = [&](size_t by) {
+          return contexts[std::min(at + by, contexts.size() - 1)].first;
+        };
+        load_early(model_.first_slot.address(ahead(2 * kAhead)));
+        load_early(&model_.next_states[model_.slots_of(ahead(kAhead)).begin]);
+        const auto [state, first_word] = contexts[at];
         const auto [begin, end] = model_.slots_of(state);
         for (size_t slot = begin; slot < end; ++slot) {
           const uint32_t next = model_.next_states[slot];
@@ -79,30 +112,26 @@ class ArpaWriter {
     return word;
   }
 
-  // `last.next` is the state of the whole n-gram, or the empty context if it has no state.
-  void add_lines(Lines& lines, size_t length, Successor last) const {
-    const size_t spelt = lines.words.size();
-    (lines.words += length == 1 ? '\t' : ' ') += spellings_[last.word];
-    if (length == lines.order) {
-      append_number(lines.text, last.log_probability);
-      lines.text += lines.words;
-      if (length < order_) append_number(lines.text += '\t', model_.backoff_of(last.next));
-      lines.text += '\n';
-    } else {
-      auto& successors = lines.successors;
-      const size_t first = successors.size();
-      const auto [begin, end] = model_.slots_of(last.next);
+  // The n-grams that are one word longer. A whole order at a time lets the cache misses overlap.
+  Ngrams extended(const Ngrams& contexts) const {
+    Ngrams longer;
+    std::vector<Successor> successors;
+    for (size_t at = 0; at < contexts.size(); ++at, successors.clear()) {
+      load_early(model_.first_slot.address(contexts.state_ahead(at, 2 * kAhead)));
+      const size_t coming = model_.slots_of(contexts.state_ahead(at, kAhead)).begin;
+      load_early(&model_.next_states[coming]);
+      model_.prefetch_probability(coming);
+      const auto [begin, end] = model_.slots_of(contexts.lasts[at].next);
       for (size_t slot = begin; slot < end; ++slot)
         if (const uint32_t next = model_.next_states[slot]; next != kFreeSlot)
           successors.push_back({last_word_of(next), makes_a_context_[slot] ? next : kEmptyContext,
                                 model_.probability_at(slot)});
-      std::sort(successors.begin() + first, successors.end(),
+      std::sort(successors.begin(), successors.end(),
                 [](const Successor& a, const Successor& b) { return a.word < b.word; });
-      for (size_t at = first; at < successors.size(); ++at)
-        add_lines(lines, length + 1, successors[at]);
-      successors.resize(first);
+      for (const Successor& last : successors)
+        longer.add(contexts.spelling(at), ' ', spellings_[last.word], last);
     }
-    lines.words.resize(spelt);
+    return longer;
   }
 
   CompactNgrams model_;
