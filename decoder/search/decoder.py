@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from decoder.base.limits import check_nbest
 from decoder.base.ragged import Array
@@ -11,7 +12,8 @@ from decoder.features.combiner import Combiner
 from decoder.features.feature_set import FeatureSet
 from decoder.files.lines import StrPath
 from decoder.files.locks import unchanged
-from decoder.model.config import Mode
+from decoder.files.read_ahead import ReadAhead
+from decoder.model.config import NGRAM_TYPE, Mode
 from decoder.model.folder import Model
 from decoder.search.batching import in_batches, in_forced_batches, words_per_batch
 from decoder.search.choosing import forced_searcher, free_searcher
@@ -48,6 +50,7 @@ class Decoder:
             )
             self._threads = thread_count(threads)
             self.features = FeatureSet(self.model, Runtime(self._threads, device))
+            self._read_ahead = ReadAhead(_table_folders(self.model))
         self.layout, self.max_words = self.features.layout, self.features.max_words
         self.option_sources: list[OptionSource] = []
         self._lock = threading.Lock()  # Plugins hold the state of one batch at a time.
@@ -77,6 +80,7 @@ class Decoder:
         batch_words = words_per_batch(self.features, self.settings, nbest)
         for batch in in_batches(sentences, batch_words, self.max_words, self._threads):
             with self._lock:
+                self._read_ahead.before(sum(len(sentence.words) for sentence in batch))
                 lists = self._free.search(list(map(self._with_options, batch)), nbest)
             yield lists
 
@@ -126,6 +130,14 @@ class Decoder:
 
     def _with_options(self, sentence: Sentence) -> Sentence:
         return with_options(sentence, self.option_sources)
+
+
+def _table_folders(model: Model) -> list[Path]:
+    """The parts that a search reads all over: the LMs first, since every word needs them."""
+    entries = model.config.features.items()
+    lms = [model.folder_of(name) for name, entry in entries if entry.type == NGRAM_TYPE]
+    scores = [model.folder / entry.scores for _, entry in entries if entry.scores]
+    return [*lms, *scores, model.table_folder]
 
 
 def _hypotheses(batches: Iterable[NBestLists]) -> list[list[Hypothesis]]:
