@@ -4,57 +4,36 @@ version: 1
 tables:
   decoding/multi30k:
   - title: Multi30k
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
     command: make bench MOSES=mosesdecoder ARGS="--decoding multi30k"
     columns: [Decoder, Beam, Threads, Words/s, Mean score, At best, Peak MB]
     rows:
-    - [hybrid-smt, '10', '1', '91,473', '-43.3006', 85.3%, '95']
-    - [hybrid-smt, '30', '1', '31,464', '-43.2833', 96.7%, '95']
-    - [hybrid-smt, '60', '1', '23,497', '-43.2811', 98.8%, '95']
-    - [hybrid-smt, '200', '1', '8,838', '-43.2804', 99.7%, '95']
-    - [hybrid-smt, '1,000', '1', '1,971', '-43.2799', 100.0%, '96']
-    - [Moses2, '100', '1', '8,322', '-43.2882', 93.9%, '53']
-    - [Moses2, '400', '1', '2,917', '-43.2814', 98.6%, '56']
-    - [Moses2, '1,000', '1', '1,106', '-43.2804', 99.6%, '61']
-    - [Moses, '400', '1', '901', '-43.2817', 98.1%, '84']
-    note: |-
-      The default beam is 60, and its mean score is at least that of Moses2 at 400. Two threads give 1.81
-      times the speed of one, with the same output.
+    - [hybrid-smt, '10', '1', '84,402', '-43.3010', 84.9%, '91']
+    - [hybrid-smt, '30', '1', '49,922', '-43.2836', 96.6%, '91']
+    - [hybrid-smt, '45', '1', '46,470', '-43.2820', 97.8%, '92']
+    - [hybrid-smt, '60', '1', '40,343', '-43.2812', 98.7%, '93']
+    - [hybrid-smt, '200', '1', '15,491', '-43.2804', 99.5%, '101']
+    - [hybrid-smt, '60', '2', '61,049', '-43.2812', 98.7%, '93']
+    - [Moses2, '100', '1', '11,094', '-43.2882', 93.9%, '55']
+    - [Moses2, '400', '1', '3,461', '-43.2814', 98.6%, '56']
+    - [Moses2, '1,000', '1', '1,271', '-43.2804', 99.6%, '63']
+    note: The default beam is 60. It scores better than Moses2 at 400, and is 11.7 times as fast.
   decoding/europarl:
   - title: Europarl
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
     command: make bench MOSES=mosesdecoder ARGS="--decoding europarl"
     columns: [Decoder, Beam, Threads, Words/s, Mean score, At best, Peak MB]
     rows:
-    - [hybrid-smt, '10', '1', '38,705', '-62.4653', 72.7%, '311']
-    - [hybrid-smt, '30', '1', '19,196', '-62.4298', 89.7%, '310']
-    - [hybrid-smt, '60', '1', '11,341', '-62.4217', 94.9%, '311']
-    - [hybrid-smt, '200', '1', '3,982', '-62.4161', 99.4%, '311']
-    - [hybrid-smt, '1,000', '1', '742', '-62.4158', 99.9%, '328']
-    - [Moses2, '100', '1', '4,191', '-62.4671', 72.7%, '225']
-    - [Moses2, '400', '1', '1,474', '-62.4260', 92.8%, '235']
-    - [Moses2, '1,000', '1', '679', '-62.4194', 97.0%, '251']
-    - [Moses, '400', '1', '494', '-62.4282', 91.2%, '425']
-    note: |-
-      The default beam is 60, and its mean score is at least that of Moses2 at 400. Two threads give 1.86
-      times the speed of one, with the same output.
-  startup/europarl:
-  - title: The full Europarl model
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
-    command: null
-    columns: [Start, Seconds]
-    rows:
-    - [Warm, 0.4 to 0.6]
-    - [Cold, '1.2']
-  steps/europarl:
-  - title: Seconds of `smt run` on Europarl, with the default settings
-    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
-    command: null
-    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
-    columns: [Version, Align, Extract, LM, Meaning, Memory, Tune, Whole, 'Model, GB', Test BLEU]
-    rows:
-    - [Now, '30', '16', '7', '23', '11', '84', '180', '2.3', '27.6']
-    - [Release 0.1.0, '26', '11', '5', '', '', '42', '91', '1.9', '27.1']
+    - [hybrid-smt, '10', '1', '49,992', '-62.4652', 72.2%, '221']
+    - [hybrid-smt, '30', '1', '35,476', '-62.4301', 89.4%, '221']
+    - [hybrid-smt, '45', '1', '27,616', '-62.4248', 92.5%, '221']
+    - [hybrid-smt, '60', '1', '21,300', '-62.4220', 94.8%, '221']
+    - [hybrid-smt, '200', '1', '7,785', '-62.4165', 99.0%, '223']
+    - [hybrid-smt, '60', '2', '37,460', '-62.4220', 94.8%, '221']
+    - [Moses2, '100', '1', '5,301', '-62.4671', 72.7%, '225']
+    - [Moses2, '400', '1', '2,153', '-62.4260', 92.8%, '236']
+    - [Moses2, '1,000', '1', '935', '-62.4194', 97.0%, '251']
+    note: A beam of 45 scores better than Moses2 at 400, and is 12.8 times as fast. The default beam is 9.9 times as fast.
   training/europarl:
   - title: Europarl
     machine: AMD EPYC with AVX-512, 2 cores, no GPU
@@ -62,98 +41,23 @@ tables:
     bleu_signature: tok:none
     columns: [System, Align, LM, Extract, Tune, Whole, Test BLEU]
     rows:
-    - [hybrid-smt, 36 s, 14 s, 33 s, '84 s, 2,120 MB', 155 s, '27.1']
     - [Moses, '206 s, 424 MB', '9 s, 486 MB', '310 s, 1,120 MB', '1,162 s, 788 MB', '1,686 s', '27.1']
-    note: hybrid-smt's times were measured without temporary files; [Scale](#scale) has the times with them.
-  - title: 'Europarl: hybrid-smt''s peak memory in the sharded steps'
-    machine: null
-    command: make bench ARGS="--training europarl"
-    columns: [System, Align, LM, Extract]
-    rows:
-    - [hybrid-smt, 736 MB, 362 MB, 447 MB]
   training/multi30k:
   - title: Multi30k
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
-    command: make bench ARGS="--training multi30k"
-    bleu_signature: tok:none
-    columns: [System, Align, LM, Extract, Tune, Whole, Test BLEU]
-    rows:
-    - [hybrid-smt, 2 s, 2 s, 2 s, '8 s, 383 MB', 15 s, '41.0']
-    note: hybrid-smt's times were measured without temporary files; [Scale](#scale) has the times with them.
-  - title: 'Multi30k: hybrid-smt''s peak memory in the sharded steps'
-    machine: null
-    command: make bench ARGS="--training multi30k"
-    columns: [System, Align, LM, Extract]
-    rows:
-    - [hybrid-smt, 198 MB, 124 MB, 261 MB]
-  - title: 'Multi30k: Moses, in a separate run'
     machine: AMD EPYC with AVX-512, 2 cores, no GPU
     command: make bench MOSES=mosesdecoder FAST_ALIGN=fast_align/build ARGS="--training multi30k"
     bleu_signature: tok:none
     columns: [System, Whole, Test BLEU]
     rows:
     - [Moses, 274 s, '40.1']
-    note: The machine was of the same kind as hybrid-smt's, but the times are from different runs.
   training/tanaka:
   - title: Tanaka
-    machine: AMD EPYC with AVX-512, 2 cores, no GPU
-    command: make bench ARGS="--training tanaka"
-    bleu_signature: tok:none
-    columns: [System, Align, LM, Extract, Tune, Whole, Test BLEU]
-    rows:
-    - [hybrid-smt, 3 s, 2 s, 3 s, '16 s, 298 MB', 21 s, '29.2']
-    note: hybrid-smt's times were measured without temporary files; [Scale](#scale) has the times with them.
-  - title: 'Tanaka: hybrid-smt''s peak memory in the sharded steps'
-    machine: null
-    command: make bench ARGS="--training tanaka"
-    columns: [System, Align, LM, Extract]
-    rows:
-    - [hybrid-smt, 159 MB, 118 MB, 254 MB]
-  - title: 'Tanaka: Moses, in a separate run'
     machine: AMD EPYC with AVX-512, 2 cores, no GPU
     command: make bench MOSES=mosesdecoder FAST_ALIGN=fast_align/build ARGS="--training tanaka"
     bleu_signature: tok:none
     columns: [System, Whole, Test BLEU]
     rows:
     - [Moses, 556 s, '26.0']
-    note: The machine was of the same kind as hybrid-smt's, but the times are from different runs.
-  scale/8G:
-  - title: '`--memory 8G`'
-    machine: 2.6 GHz Xeon, 23 GB of memory
-    command: make bench ARGS="--scale 8G"
-    bleu_signature: tok:none
-    columns: ['', '100,000 pairs', '1,000,000 pairs', Ratio]
-    rows:
-    - ['Prepare, s', '1.3', '11.5', '9.0']
-    - ['Align, s', '35.5', '368.0', '10.4']
-    - ['Extract, s', '20.5', '215.5', '10.5']
-    - ['LM, s', '6.5', '49.9', '7.7']
-    - ['Tune, s', '74.0', '112.7', '1.5']
-    - ['Test, s', '4.1', '7.7', '1.9']
-    - ['Whole, s', '145', '780', '5.4']
-    - ['Peak memory, MB', '2,288', '5,858', '2.6']
-    - ['Peak disk, GB', '2.6', '24.0', '9.3']
-    - ['Model, GB', '2.0', '17.4', '8.5']
-    - [Test BLEU, '27.12', '32.08', '']
-    - ['Loading, ms', '22', '14', '']
-    - [Words/s, '12,195', '7,091', '0.58']
-  scale/cold:
-  - title: The model of 1,000,000 pairs, from a cold disk
-    machine: 2 GHz Xeon
-    command: null
-    columns: [Input, Seconds]
-    rows:
-    - [One line, '2.2']
-    - [The test set, '34']
-  scale/300M:
-  - title: 100,000 pairs under `--memory 300M`
-    machine: null
-    command: null
-    columns: [Step, Peak MB]
-    rows:
-    - [Align, '187']
-    - [Extract, '263']
-    - [LM, '235']
   reordering/multi30k:
   - title: Multi30k
     machine: AMD EPYC with AVX-512, 2 cores, no GPU
@@ -552,34 +456,41 @@ tables:
     - [With `nnjm`, '9,469', '7,039 (74%)', '7,968 (84%)', '0']
   alignment/hansards:
   - title: Hansards
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--alignment hmm fast_align"
+    columns: [Aligner, AER, 'AER, intersection', Seconds, Peak MB]
+    rows:
+    - ['`hmm`', '5.19', '5.48', '7.2', '408']
+    - ['`fast_align`', '14.45', '11.76', '6.4', '386']
+  - title: 'Hansards: the neural aligners of release 0.1.0, and the peers'
     machine: AMD EPYC with AVX-512, 2 cores, no GPU
     command: make bench FAST_ALIGN=fast_align/build EFLOMAL=bin/eflomal-align ARGS="--alignment hmm fast_align ffnn rnn"
     columns: [Aligner, AER, 'AER, intersection', Seconds, Peak MB]
     rows:
-    - ['`hmm`', '5.21', '5.35', '22.8', '671']
-    - ['`fast_align`', '14.45', '11.76', '18.2', '669']
     - ['`ffnn`', '5.09', '5.25', '365', '956']
     - ['`rnn`', '4.99', '5.08', '551', '1,147']
     - ['fast_align, the program', '', '11.67', '88.5', '173']
     - [eflomal, '', '7.74', '65.6', '223']
-    note: |-
-      The neural aligners lower AER a little. hybrid-smt's times and memory were measured without
-      temporary files.
+    note: The neural aligners lower AER a little.
   alignment/hansards-2000:
   - title: Hansards, first 2,000 pairs
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--alignment hmm fast_align"
+    columns: [Aligner, AER, 'AER, intersection', Seconds, Peak MB]
+    rows:
+    - ['`hmm`', '9.02', '8.94', '0.6', '75']
+    - ['`fast_align`', '24.86', '21.16', '0.6', '74']
+  - title: 'Hansards, first 2,000 pairs: the neural aligners of release 0.1.0, and the peers'
     machine: AMD EPYC with AVX-512, 2 cores, no GPU
     command: make bench FAST_ALIGN=fast_align/build EFLOMAL=bin/eflomal-align ARGS="--alignment hmm fast_align ffnn rnn"
     columns: [Aligner, AER, 'AER, intersection', Seconds, Peak MB]
     rows:
-    - ['`hmm`', '8.81', '8.88', '0.5', '72']
-    - ['`fast_align`', '24.87', '21.18', '0.5', '66']
     - ['`ffnn`', '8.71', '9.14', '20.6', '430']
     - ['`rnn`', '8.75', '8.84', '32.6', '478']
     - ['fast_align, the program', '', '21.01', '0.7', '11']
     - [eflomal, '', '14.79', '3.7', '29']
-    note: hybrid-smt's times and memory were measured without temporary files.
   alignment-bleu/multi30k:
-  - title: Multi30k
+  - title: Multi30k, with release 0.1.0
     machine: AMD EPYC with AVX-512, 2 cores, no GPU
     command: make bench ARGS="--alignment hmm fast_align ffnn rnn"
     bleu_signature: tok:none
@@ -810,3 +721,58 @@ tables:
     - ['`decode`', '100,000', '4,011', 100%, '162']
     - ['`translate`, txt', '100,000', '3,293', 82%, '153']
     - ['`translate`, po', '100,000', '2,900', 72%, '177']
+  scale/100k:
+  - title: Europarl, 100,000 pairs
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench RELEASE=old/bin/smt ARGS="--scale 100k"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: ['', This version, Release 0.1.0]
+    rows:
+    - ['`--memory`', 2G, 8G]
+    - ['Prepare, s', '0.5', '1.0']
+    - ['Align, s', '8.0', '23.7']
+    - ['Extract, s', '8.1', '15.5']
+    - ['LM, s', '0.8', '3.9']
+    - ['Meaning, s', '3.3', '']
+    - ['Translation memory, s', '2.3', '']
+    - ['Tune, s', '16.1', '44.5']
+    - ['Test, s', '2.5', '3.5']
+    - ['Whole, s', '44', '94']
+    - ['Peak memory, MB', '705', '2,318']
+    - ['Peak disk, GB', '1.5', '2.5']
+    - ['Model, MB', '189', '2,041']
+    - [Test BLEU, '27.48', '27.12']
+    - ['Test set from a cold disk, s', '2.5', '3.9']
+    - [Words/s on one thread, '12,096', '9,702']
+  scale/1m:
+  - title: Europarl, 1,000,000 pairs
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench RELEASE=old/bin/smt ARGS="--scale 1m"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: ['', This version, Release 0.1.0]
+    rows:
+    - ['`--memory`', 2G, 8G]
+    - ['Prepare, s', '5.5', '10.8']
+    - ['Align, s', '74.9', '234.1']
+    - ['Extract, s', '104.7', '164.6']
+    - ['LM, s', '5.1', '30.0']
+    - ['Meaning, s', '30.5', '']
+    - ['Translation memory, s', '28.1', '']
+    - ['Tune, s', '30.8', '109.0']
+    - ['Test, s', '3.9', '8.1']
+    - ['Whole, s', '296', '567']
+    - ['Peak memory, MB', '1,677', '5,975']
+    - ['Peak disk, GB', '17.4', '24.0']
+    - ['Model, MB', '1,661', '17,394']
+    - [Test BLEU, '32.15', '32.08']
+    - ['Test set from a cold disk, s', '5.6', '19.5']
+    - [Words/s on one thread, '8,170', '4,770']
+    note: 'The cold runs were timed later than the rest, on the same two models. They varied widely: from 4.0 to 6.2 s, and from 13.9 to 26.2 s.'
+  lm/europarl:
+  - title: Europarl
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench MOSES=mosesdecoder ARGS="--lm europarl"
+    columns: [Tool, To an ARPA file, To a binary model]
+    rows:
+    - ['`smt train lm`', '2.5 s, 241 MB', '1.3 s, 255 MB']
+    - ['lmplz, build_binary', '4.4 s, 486 MB', '7.1 s, 486 MB']

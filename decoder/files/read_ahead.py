@@ -19,10 +19,8 @@ _BYTES_AT_ONCE = 1 << 19  # Linux cuts a larger request short.
 class ReadAhead:
     def __init__(self, folders: Iterable[Path]) -> None:
         sizes = {path: path.stat().st_size for folder in folders for path in folder.glob("*.npy")}
-        total, memory = (
-            sum(sizes.values()),
-            os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
-        )
+        total = sum(sizes.values())
+        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         is_useful = _SMALLEST <= total <= memory / 2 and hasattr(os, "posix_fadvise")
         self._unread = sizes if is_useful else {}
         self._words_to_go = total / _BYTES_PER_WORD
