@@ -1,7 +1,6 @@
 """What a pretrained network adds to a system, what it leaves intact, and what it costs."""
 
 import re
-import statistics
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,8 @@ from decoder.files.atomic import remove
 from decoder.files.lines import read_lines
 from scripts.bench.measure import SMT, measure
 from scripts.bench.pretrained.systems import experiment, folder_of, reduced
-from scripts.bench.quality import SEEDS
 from scripts.bench.settings import Settings
-from scripts.bench.table import Table, mean_and_range
+from scripts.bench.table import Table
 from scripts.bench.text.systems import Task
 from scripts.corpora import shared_folder
 from smt.pipeline.steps import Step, Steps
@@ -24,6 +22,8 @@ from smt.pipeline.steps import Step, Steps
 _T5, _CAUSAL_LM = "google-t5/t5-small", "distilbert/distilgpt2"
 _PROMPTS = {"de": "translate English to German: ", "fr": "translate English to French: "}
 _FINE_TUNING = {"fine_tune": "adapters", "pairs": 10_000}
+_SHORT_LISTS = {"rescore": 20}
+_COLUMNS = ["", "Dev BLEU", "Test BLEU", "Test chrF"]
 _BEAM, _LINES_AT_ONCE = 4, 16
 # This is written apart from the toolkit's patterns, so that it can find fault with them.
 _MARKUP = re.compile(r"%(?:\(\w+\))?[sdr]|\{\w*\}|</?\w+")
@@ -35,10 +35,10 @@ def _django_cms() -> Task:
     return Task.of_catalogue("django-cms", "de")
 
 
-def _with_t5(settings: Settings, task: Task, options: Mapping[str, Any] = {}) -> Step:
+def _with_t5(settings: Settings, task: Task, options: Mapping[str, Any] = {}, **keys: Any) -> Step:
     feature = {"model": _T5, "prompt": _PROMPTS[task.languages[1]], **options}
     name = "fine-tuned" if options else "t5"
-    return experiment(settings, task, name, features={"pretrained": feature})
+    return experiment(settings, task, name, features={"pretrained": feature}, **keys)
 
 
 def _t5_alone(settings: Settings, task: Task) -> list[str]:
@@ -81,7 +81,7 @@ def _quality_table(settings: Settings, task: Task, systems: Mapping[str, Step]) 
     for name, step in systems.items():
         dev = step.result["systems"]["hybrid"]["tuning"]["score"]
         rows.append(row(name, f"{dev:.2f}", read_lines(step.folder / "test.out")))
-    return Table(["", "Dev BLEU", "Test BLEU", "Test chrF"], rows, baseline["signatures"]["bleu"])
+    return Table(_COLUMNS, rows, baseline["signatures"]["bleu"])
 
 
 def django_table(settings: Settings) -> Table:
@@ -95,8 +95,9 @@ def django_table(settings: Settings) -> Table:
 
 def regulations_table(settings: Settings) -> Table:
     whole = Task.of_corpus("regulations", "en", "fr")
-    task = reduced(settings, whole, slice(2000), slice(None, None, 6), slice(None, None, 12))
-    return _quality_table(settings, task, {"With t5-small": _with_t5(settings, task)})
+    task = reduced(settings, whole, slice(2000), slice(None, None, 10), slice(None, None, 18))
+    system = _with_t5(settings, task, search=_SHORT_LISTS)
+    return _quality_table(settings, task, {"With t5-small": system})
 
 
 def guarantee_table(settings: Settings) -> Table:
@@ -138,17 +139,11 @@ def speed_table(settings: Settings) -> Table:
     return Table(["", "Seconds", "Peak MB"], [row])
 
 
-def causal_table(settings: Settings, seeds: tuple[int, ...] = SEEDS) -> Table:
-    task = Task.of_corpus("multi30k-raw", "de", "en")
-    keys = {
-        "features": {"pretrained": {"model": _CAUSAL_LM}},
-        "search": {"rescore": 20},
-        "tuning": {"rounds": 3},
-    }
-    runs = [experiment(settings, task, f"seed-{seed}", seed=seed, **keys).result for seed in seeds]
-    rows = []
+def causal_table(settings: Settings) -> Table:
+    task, feature = Task.of_corpus("multi30k-raw", "de", "en"), {"model": _CAUSAL_LM}
+    keys = {"features": {"pretrained": feature}, "search": _SHORT_LISTS, "tuning": {"rounds": 3}}
+    systems, rows = experiment(settings, task, "causal", **keys).result["systems"], []
     for name, key in (("Without `pretrained`", "baseline"), ("With distilgpt2", "hybrid")):
-        systems = [run["systems"][key] for run in runs]
-        chrf = statistics.fmean(system["chrf"] for system in systems)
-        rows.append([name, mean_and_range([system["bleu"] for system in systems]), f"{chrf:.2f}"])
-    return Table(["", "Test BLEU", "Test chrF"], rows, systems[0]["signatures"]["bleu"])
+        scores = systems[key]["tuning"]["score"], systems[key]["bleu"], systems[key]["chrf"]
+        rows.append([name, *(f"{score:.2f}" for score in scores)])
+    return Table(_COLUMNS, rows, systems["baseline"]["signatures"]["bleu"])
