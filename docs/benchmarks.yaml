@@ -776,3 +776,28 @@ tables:
     rows:
     - ['`smt train lm`', '2.5 s, 241 MB', '1.3 s, 255 MB']
     - ['lmplz, build_binary', '4.4 s, 486 MB', '7.1 s, 486 MB']
+  pretrained-use/speed:
+  - title: Translating the catalogue
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained speed"
+    columns: ['', Seconds, Peak MB]
+    rows:
+    - [Rescoring with t5-small, '48', '1,616']
+  encoder/xl-wa:
+  - title: XL-WA
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained xl-wa --threads 1"
+    columns: [Test AER, Portuguese, Bulgarian, Estonian, Slovene, Mean, CPU seconds for a language]
+    rows:
+    - ['`hmm`', '16.64', '20.16', '27.02', '23.54', '21.84', '1']
+    - ['`encoder`', '11.25', '11.07', '13.97', '14.44', '12.68', '35']
+    - ['`encoder`, fine-tuned on 500 pairs', '11.07', '11.02', '13.93', '14.66', '12.67', '66']
+    note: Fine-tuning does not help LaBSE here.
+  encoder/hansards:
+  - title: Hansards
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained hansards --threads 1"
+    columns: ['', AER, CPU seconds to train, 'To load, and align 447 pairs']
+    rows:
+    - ['`hmm`', '5.19', '8', '1']
+    - ['`encoder`', '2.85', '21', '13']
