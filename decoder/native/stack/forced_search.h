@@ -23,10 +23,14 @@ class ForcedSearch {
         last_chance_(options.length(), -1),
         estimate_(options.length(), kImpossible),
         stacks_(options.length() + 1) {
+    float scale = 0;
+    for (size_t score = 0; score < system.table.score_count; ++score)
+      scale += std::abs(system.weights[score]);
     for (uint32_t at = 0; at < options.all().size(); ++at) {
       const Option& option = options[at];
       given.for_each_place(target_of(option), [&](int32_t place) {
         starting_at_[place].push_back(at);
+        if (option.improvised) word_cost_ = kImprovisedScore * scale;
         for (int32_t word = option.span.start; word < option.span.stop; ++word) {
           last_chance_[word] = std::max(last_chance_[word], place);
           estimate_[word] =
@@ -73,6 +77,12 @@ class ForcedSearch {
   // would favour hypotheses merely for having written more or fewer of them so far.
   float score_without_word_penalty(const Option& option) const {
     return option.fixed + system_.weights[system_.columns.word_penalty] * option.length;
+  }
+
+  // How many more words remain to be written than to be covered.
+  int32_t surplus(int32_t covered, int32_t written) const {
+    const int32_t unwritten = static_cast<int32_t>(starting_at_.size()) - 1 - written;
+    return std::max(unwritten - (static_cast<int32_t>(options_.length()) - covered), 0);
   }
 
   void prune(std::vector<State>& states) const {
@@ -125,8 +135,9 @@ class ForcedSearch {
                                                 estimate_.begin() + span.stop, parent.expected)});
       State& state = stack.states[place];
       const uint32_t parent_node = lattice_.nodes.size() - 1;
-      lattice_.add_arc(state.node, {parent_node, at, score, kNoArc, forward}, option.forward,
-                       score - state.expected);
+      lattice_.add_arc(
+          state.node, {parent_node, at, score, kNoArc, forward}, option.forward,
+          score - state.expected + word_cost_ * surplus(covered + span.length(), written));
     }
   }
 
@@ -136,6 +147,9 @@ class ForcedSearch {
   std::vector<int32_t>
       last_chance_;  // For each source word, the last target position at which an option covers it.
   std::vector<float> estimate_;  // For each source word, its best share of an option's score.
+  // What a hypothesis is expected to pay for each word of its surplus. Improvised pairs would
+  // otherwise fill the beam with hypotheses that put off writing until they cannot finish.
+  float word_cost_ = 0;
   std::vector<Stack> stacks_;
   BlockStacks blocks_;
   Lattice lattice_;

@@ -50,6 +50,13 @@ def test_a_suggestion_that_is_listed_already_comes_once(model, test_plugins):
     assert [found.words for found in listed].count(["the", "cat"]) == 1
 
 
+def test_a_suggestion_far_longer_than_its_source_survives_the_beam(model, test_plugins):
+    words = [f"word{number}" for number in range(24)]
+    add_suggestions(model, [" ".join(words)])
+    ((best,),) = Decoder(model).decode([[f"vorto{number}" for number in range(12)]])
+    assert best.words == words
+
+
 def test_explaining_names_the_improvised_pairs(model, test_plugins):
     add_suggestions(model, ["the big tiger"])
     phrases = smt.Translator(model).explain("la kato granda").phrases
