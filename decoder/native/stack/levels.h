@@ -66,10 +66,13 @@ class BandQueue {
 // Tracks the worst level that can still be among the best `capacity` items.
 class LevelBeam {
  public:
-  void reset(size_t capacity, int width) {
+  // Items may lie `width` levels below the best. A beam of only a few items reaches `widest`, so
+  // that even an easy sentence has runners-up.
+  void reset(size_t capacity, int width, int widest) {
     counts_.fill(0);
     capacity_ = capacity;
     width_ = width;
+    widest_ = widest;
     best_ = worst_ = kLevels - 1;
     inside_ = 0;
   }
@@ -92,14 +95,18 @@ class LevelBeam {
 
   // Brings worst() up to date.
   void tighten() {
-    while (worst_ > best_ + width_ || inside_ - counts_[worst_] >= capacity_)
-      inside_ -= counts_[worst_--];
+    for (;; inside_ -= counts_[worst_--]) {
+      const size_t better = inside_ - counts_[worst_];
+      if (better < capacity_ && worst_ <= best_ + (better < kFew ? widest_ : width_)) return;
+    }
   }
 
  private:
+  static constexpr size_t kFew = 6;
+
   std::array<uint32_t, kLevels> counts_;
   size_t capacity_ = 0, inside_ = 0;
-  int width_ = 0, best_ = 0, worst_ = 0;
+  int width_ = 0, widest_ = 0, best_ = 0, worst_ = 0;
 };
 
 }  // namespace smt

@@ -18,8 +18,8 @@ constexpr float kLevelsPerUnit = 32;
 struct Reach {
   size_t capacity = SIZE_MAX;
   size_t cells = SIZE_MAX;
-  int width = kLevels;          // In levels below the best candidate.
-  float margin = -kImpossible;  // What the LMs' context may add to an estimate.
+  int width = kLevels, widest = kLevels;  // In levels below the best candidate.
+  float margin = -kImpossible;            // What the LMs' context may add to an estimate.
   // A beam that is far from full is cheap, so it can afford to try poorer estimates. This much is
   // added to the margin while the beam is empty.
   float margin_if_empty = 0;
@@ -30,7 +30,8 @@ struct Reach {
     const float doublings = std::log2(size + 1.0f);
     capacity = size;
     cells = 40 * size;
-    width = static_cast<int>(kLevelsPerUnit * ((is_wide ? 0.8f : 0.35f) + 0.15f * doublings));
+    widest = static_cast<int>(kLevelsPerUnit * (0.8f + 0.15f * doublings));
+    width = is_wide ? widest : static_cast<int>(kLevelsPerUnit * (0.35f + 0.15f * doublings));
     margin = 0;
     for (size_t lm = 0; lm < system.lms.size(); ++lm)
       margin += 0.35f * doublings * std::abs(system.weights[system.columns.lms + lm]);
@@ -270,7 +271,7 @@ void Search::explore(Workspace& work, const Reach& reach, Accept accept) {
   lay_out_grids(work);
   if (work.grids.empty()) return;  // Every hypothesis must take a longer term.
   queue_corners(work);
-  work.beam.reset(reach.capacity, reach.width);
+  work.beam.reset(reach.capacity, reach.width, reach.widest);
   for (size_t band = 0, cells = 0; band < kBands && cells < reach.cells; ++band) {
     if (work.queue.is_empty(band)) continue;
     const int worst = work.beam.worst();
