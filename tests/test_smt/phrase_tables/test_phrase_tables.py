@@ -171,10 +171,10 @@ def test_phrases_lists_the_translations_by_score(scored):
 
 @pytest.mark.slow
 def test_the_commands(model, cli, tmp_path):
-    assert cli("phrases", model, "birdo").startswith("birdo: 2 translations")
+    assert cli("phrases", model, "hundo").startswith("hundo: 2 translations")
     cli("prune", model, "-o", "small", "--by", "top-k", "--top", 1)
-    (only,) = json.loads(cli("phrases", "small", "birdo", "--json"))["translations"]
-    assert (only["words"], only["links"]) == (["bird"], [[0, 0]])
+    (only,) = json.loads(cli("phrases", "small", "hundo", "--json"))["translations"]
+    assert (only["words"], only["links"]) == (["dog"], [[0, 0]])
 
     (tmp_path / "f").write_bytes("kato\r\nfiŝo hundo".encode("utf-8-sig"))
     write_lines(tmp_path / "e", ["dog", "dog fish"])

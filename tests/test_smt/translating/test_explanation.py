@@ -41,8 +41,8 @@ def test_a_phrase_comes_with_its_alternatives(toy):
 
 
 def test_the_command_explains_as_text_and_as_json(toy, tmp_path):
-    text = run_smt(tmp_path, "explain", toy / "model", "birdo \x1b[2J")
-    assert all(part in text for part in ("bird eats", "unknown", "word_penalty", "runner-up"))
+    text = run_smt(tmp_path, "explain", toy / "model", "hundo \x1b[2J")
+    assert all(part in text for part in ("dog eats", "unknown", "word_penalty", "runner-up"))
     assert "\x1b" not in text
     lines = run_smt(tmp_path, "explain", toy / "model", "--json", stdin=b"birdo\n\n").splitlines()
     assert [json.loads(line)["text"] for line in lines] == ["bird", ""]

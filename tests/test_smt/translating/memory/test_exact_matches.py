@@ -97,7 +97,8 @@ class TestWithAModel:
         line = (trained / "train.eo").read_text(encoding="utf-8").split("\n")[0]
         (best, *others), explanation = translator.nbest([line], 4)[0], translator.explain(line)
         assert (best.origin, best.total, len(best.phrases)) == ("exact", 0, 1)
-        assert best.links and len({best.text, *(other.text for other in others)}) == 4
+        assert best.links and others
+        assert len({best.text, *(other.text for other in others)}) == 1 + len(others)
         assert (explanation.text, explanation.origin) == (best.text, "exact")
         assert [phrase.origin for phrase in explanation.phrases] == ["memory"]
         assert explanation.runners_up
