@@ -44,6 +44,7 @@ class Contest {
     entrants_.clear();
     words_.clear();
     scores_.clear();
+    running_.clear();  // A damaged LM may have ended the last contest halfway.
   }
 
   void enter(const System& system, int64_t number, const Entry& entry) {
