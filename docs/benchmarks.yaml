@@ -776,6 +776,37 @@ tables:
     rows:
     - ['`smt train lm`', '2.5 s, 241 MB', '1.3 s, 255 MB']
     - ['lmplz, build_binary', '4.4 s, 486 MB', '7.1 s, 486 MB']
+  pretrained/django-cms:
+  - title: django CMS, en-de
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained django-cms --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: ['', Dev BLEU, Test BLEU, Test chrF]
+    rows:
+    - [Without `pretrained`, '42.36', '41.35', '58.49']
+    - [t5-small alone, '', '38.81', '57.72']
+    - [With t5-small, '49.30', '47.54', '62.83']
+    - ['With t5-small, fine-tuned', '52.18', '47.76', '64.44']
+    note: Fine-tuning gains much on the dev set, which comes from the training catalogues, but little BLEU on another project's catalogue. This was measured with an earlier forced search, which lost some long suggestions.
+  pretrained/regulations:
+  - title: Regulations, first 2,000 pairs
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained regulations --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: ['', Dev BLEU, Test BLEU, Test chrF]
+    rows:
+    - [Without `pretrained`, '22.55', '22.19', '46.09']
+    - [t5-small alone, '', '37.52', '61.03']
+    - [With t5-small, '37.28', '33.27', '55.10']
+    note: With so small a corpus, in a domain that t5-small already knows, the network alone does better. This was measured with an earlier forced search, which lost some long suggestions.
+  pretrained-use/guarantees:
+  - title: What survives
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained guarantees --threads 1"
+    columns: [Lines that keep all their, Placeholders and tags, Forced terms]
+    rows:
+    - [t5-small alone, 24 of 47, '']
+    - [Together, 47 of 47, 145 of 145]
   pretrained-use/speed:
   - title: Translating the catalogue
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
@@ -783,6 +814,16 @@ tables:
     columns: ['', Seconds, Peak MB]
     rows:
     - [Rescoring with t5-small, '48', '1,616']
+  causal-lm/multi30k:
+  - title: Multi30k as raw text, de-en
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained multi30k --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: ['', Dev BLEU, Test BLEU, Test chrF]
+    rows:
+    - [Without `pretrained`, '41.56', '40.85', '61.41']
+    - [With distilgpt2, '42.62', '41.66', '61.77']
+    note: The gain is significant in a paired bootstrap (p = 0.004), but one seed cannot settle a gain under 1.
   encoder/xl-wa:
   - title: XL-WA
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
