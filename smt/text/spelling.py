@@ -93,6 +93,14 @@ class Speller:
 
         return self._text.target.split(_NAME.sub(example, text))
 
+    def invents_names(self, source: Sequence[str], target: Sequence[str]) -> bool:
+        """Whether a translation has a name such as X3 that stands for nothing in its source."""
+        given, written = (
+            Counter(_NAME.findall(text.upper()))
+            for text in (self.source_text(source), self.target_text(source, target))
+        )
+        return not written <= given
+
     def _spelt(
         self, side: SideProcessor, tokens: Sequence[str], names: dict[tuple[str, int], str]
     ) -> str:

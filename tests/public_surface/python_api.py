@@ -35,7 +35,7 @@ MEMBERS = {
     "smt.Predictions": "forward reverse candidates probabilities scores",
     "smt.Result": "text origin match confidence word_confidences",
     "smt.ScoredLists": "batch derivations totals bleu",
-    "smt.Speller": "source_text target_text target_tokens save open",
+    "smt.Speller": "source_text target_text target_tokens invents_names save open",
     "smt.SubModel": "type weights options mode",
     "smt.TrainingJob": "source target links folder checkpoints losses runtime speller",
     "smt.Translation": "text source words total features phrases links origin match "

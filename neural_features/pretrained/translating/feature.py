@@ -111,7 +111,13 @@ class PretrainedFeature:
                 lists[number].append(words)
             steered = self._scorer.translations(sources, self.suggestions, lists, self._guidance)
             found = list(map(or_, found, steered))
-        return _as_suggestions(found)
+        invents_names = self._scorer.speller.invents_names
+        return _as_suggestions(
+            [
+                {words: total for words, total in each.items() if not invents_names(origin, words)}
+                for origin, each in zip(sources, found, strict=True)
+            ]
+        )
 
 
 def _sentences(text: Text) -> list[Words]:

@@ -80,14 +80,13 @@ def test_it_keeps_the_plugin_contract(train, tmp_path, family, monkeypatch):
 def test_guidance_makes_a_random_network_write_the_listed_translation(train, tmp_path, family):
     train(family, {"guidance": 0.99, "suggestions": 2}, output=tmp_path / "out")
     listed = [["my", "cat", "sees", "."], ["the", "dog"]]
-    source = Text.of(map(str.split, LINES))
-    sentence, target, _ = load(tmp_path / "out").suggest_beside(
-        source, np.arange(2), Text.of(listed)
-    )
+    source, feature = Text.of(map(str.split, LINES)), load(tmp_path / "out")
+    free = feature.suggest(source, 2)
+    steered = feature.suggest_beside(source, np.arange(2), Text.of(listed))
     for number, words in enumerate(listed):
-        free, *others = map(list, target.take(np.flatnonzero(sentence == number)).sentences())
-        assert free != words
-        assert words in others
+        for (sentence, target, _), is_found in ((free, False), (steered, True)):
+            found = target.take(np.flatnonzero(sentence == number)).sentences()
+            assert (words in map(list, found)) == is_found
 
 
 def test_suggestions_that_lose_a_placeholder_or_a_term_stay_out(
@@ -110,6 +109,15 @@ def test_suggestions_that_lose_a_placeholder_or_a_term_stay_out(
     (listed,) = translator.nbest(["{who} kaj %(other)s la kato vidas."], 200)
     suggested = [each.text for each in listed if each.text.startswith("Look")]
     assert suggested == ["Look, {who} and %(other)s see the puma."]
+
+
+def test_a_list_stands_if_every_suggestion_is_dropped(train, remembering, tmp_path, monkeypatch):
+    train("t5", {"suggestions": 1}, model=(model := shutil.copytree(remembering, tmp_path / "m")))
+    monkeypatch.setattr(
+        "neural_features.pretrained.translating.subwords.Subwords.text", lambda *_: "X1 X1"
+    )
+    (listed,) = smt.Translator(model, threads=1).nbest(["La {what}."], 200)
+    assert all("{what}" in each.text and "X1" not in each.text for each in listed)
 
 
 def test_a_sentence_past_the_networks_length_is_still_translated(train, model):
