@@ -787,7 +787,7 @@ tables:
     - [t5-small alone, '', '38.81', '57.72']
     - [With t5-small, '49.30', '47.54', '62.83']
     - ['With t5-small, fine-tuned', '52.18', '47.76', '64.44']
-    note: Fine-tuning gains much on the dev set, which comes from the training catalogues, but little BLEU on another project's catalogue. This was measured with an earlier forced search, which lost some long suggestions.
+    note: Fine-tuning gains much on the dev set, which comes from the training catalogues, but little BLEU on another project's catalogue. The systems were tuned and tested with an earlier forced search, which lost some long suggestions. Without being tuned again, the system with t5-small now scores 47.34.
   pretrained/regulations:
   - title: Regulations, first 2,000 pairs
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
@@ -797,8 +797,8 @@ tables:
     rows:
     - [Without `pretrained`, '22.55', '22.19', '46.09']
     - [t5-small alone, '', '37.52', '61.03']
-    - [With t5-small, '37.28', '33.27', '55.10']
-    note: With so small a corpus, in a domain that t5-small already knows, the network alone does better. This was measured with an earlier forced search, which lost some long suggestions.
+    - [With t5-small, '40.13', '36.55', '58.61']
+    note: With so small a corpus, in a domain that t5-small already knows, the network alone does slightly better.
   pretrained-use/guarantees:
   - title: What survives
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
@@ -842,3 +842,21 @@ tables:
     rows:
     - ['`hmm`', '5.19', '8', '1']
     - ['`encoder`', '2.85', '21', '13']
+  encoder-bleu/mafand-zu:
+  - title: MAFAND, en-zu
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained mafand-zu --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: [Aligner, Test BLEU, Test chrF, CPU seconds to align]
+    rows:
+    - ['`hmm`', 14.54 (14.53 to 14.55), 47.39 (47.38 to 47.41), '2']
+    - ['`encoder`', 14.62 (14.55 to 14.73), 48.00 (47.96 to 48.06), '116']
+    note: BLEU does not change beyond the range of the seeds, and chrF rises a little.
+  misaligned/misaligned:
+  - title: Pairs that `smt misaligned` lists
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--pretrained misaligned --threads 1"
+    columns: ['', Pairs, Of the wrong pairs, Of the right pairs]
+    rows:
+    - ['django CMS, en-de', '487', 70.8%, 1.2%]
+    - ['Regulations, en-fr', '500', 89.9%, 3.6%]
