@@ -78,6 +78,7 @@ class LevelBeam {
   }
 
   int worst() const { return worst_; }
+  int worst_within_width() const { return std::min(worst_, best_ + width_); }
   float empty_share() const { return std::max(0.0f, 1 - 1.0f * inside_ / capacity_); }
 
   // The level must not be beyond worst().

@@ -272,11 +272,15 @@ void Search::explore(Workspace& work, const Reach& reach, Accept accept) {
   if (work.grids.empty()) return;  // Every hypothesis must take a longer term.
   queue_corners(work);
   work.beam.reset(reach.capacity, reach.width, reach.widest);
+  auto edge_at = [&](int level) {
+    return level == kLevels - 1 ? kImpossible : scale_.floor(level);
+  };
   for (size_t band = 0, cells = 0; band < kBands && cells < reach.cells; ++band) {
     if (work.queue.is_empty(band)) continue;
     const int worst = work.beam.worst();
-    const float edge = worst == kLevels - 1 ? kImpossible : scale_.floor(worst);
-    const float hopeless = edge - reach.margin - reach.margin_if_empty * work.beam.empty_share();
+    const float edge = edge_at(worst);
+    const float hopeless = edge_at(work.beam.worst_within_width()) - reach.margin -
+                           reach.margin_if_empty * work.beam.empty_share();
     if (scale_.ceiling_of_band(band) < hopeless) return;
     collect_visits(work, band, hopeless, reach.cells - cells);
     cells += work.visits.size();
