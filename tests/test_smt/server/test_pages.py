@@ -46,10 +46,10 @@ def page(browser):
 def test_the_page_shows_a_translation_and_its_phrases(page, toy):
     with serving(toy / "model", "--max-words", 20) as port:
         page.goto(f"http://127.0.0.1:{port}/")
-        page.get_by_label("Sentence to translate").fill("birdo")
-        expect(page.locator("#translation")).to_have_text("bird")
-        expect(page.locator("#phrases .alternatives li").first).to_have_text("bird eats")
-        expect(page.locator("#runners-up")).to_contain_text("bird eats")
+        page.get_by_label("Sentence to translate").fill("hundo")
+        expect(page.locator("#translation")).to_have_text("dog")
+        expect(page.locator("#phrases .alternatives li").first).to_have_text("dog eats")
+        expect(page.locator("#runners-up")).to_contain_text("dog eats")
 
         page.fill("#line", MARKUP)
         page.keyboard.press("Enter")
