@@ -10,6 +10,11 @@ from decoder.base.errors import UserError
 Device = Literal["auto", "cpu", "cuda"]
 
 
+def default_memory() -> int:
+    """Half of the machine's memory, in bytes."""
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+
+
 def is_follower() -> bool:
     """Whether `torchrun` started this process with a rank above 0. Only rank 0 writes results."""
     return _from_torchrun("RANK", 0) > 0

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from decoder.base.runtime import default_memory
+
 # Translating a word makes the system read about this much, with what it reads around each fault.
 _BYTES_PER_WORD = 200_000
 _SMALLEST = 32_000_000  # Smaller tables are read in no time either way.
@@ -20,8 +22,7 @@ class ReadAhead:
     def __init__(self, folders: Iterable[Path]) -> None:
         sizes = {path: path.stat().st_size for folder in folders for path in folder.glob("*.npy")}
         total = sum(sizes.values())
-        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        is_useful = _SMALLEST <= total <= memory / 2 and hasattr(os, "posix_fadvise")
+        is_useful = _SMALLEST <= total <= default_memory() and hasattr(os, "posix_fadvise")
         self._unread = sizes if is_useful else {}
         self._words_to_go = total / _BYTES_PER_WORD
 

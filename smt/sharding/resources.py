@@ -1,6 +1,5 @@
 """The memory, disk and cluster that a user gives a job."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,10 +24,6 @@ def bytes_of(size: Size) -> int:
     if count < _LEAST_BYTES:
         raise UserError(f"'{size}' is not a usable size of memory; write it as in 500M or 1.5G")
     return count
-
-
-def default_memory() -> int:
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 
 
 def with_resources(

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from decoder.base.pools import in_order
-from decoder.base.runtime import Runtime
+from decoder.base.runtime import Runtime, default_memory
 from decoder.files.scratch import scratch_folder
 from smt.sharding.cluster import Cluster
-from smt.sharding.resources import default_memory
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,9 @@ import numpy as np
 
 from decoder import Array, Ragged
 from neural_features.pretrained.translating.states import States
-from neural_features.seq2seq.decoding.finished import ranks
+from neural_features.seq2seq.decoding.finished import raise_bars, ranks
 
 _SPARE_SCOUTS = 3  # More scouts set a higher bar, but cost more states.
-_ROUNDING = 1e-3  # The bar is this much lower, since scores are returned as float32.
 EXPECTED_COST = 1.5  # A guess at -log p of a subword that the network has not read.
 
 
@@ -35,8 +34,7 @@ def log_probabilities(
     bars = np.full(len(states.starts), -np.inf)
     while True:
         standing, done = leads + totals, np.flatnonzero(read == lengths)
-        last_placed = done[ranks(sentence[done], standing[done]) == places - 1]
-        bars[sentence[last_placed]] = standing[last_placed] - _ROUNDING
+        raise_bars(bars, sentence[done], standing[done], places)
         alive = np.flatnonzero((read < lengths) & (standing >= bars[sentence]))
         if not len(alive):
             return totals, read == lengths

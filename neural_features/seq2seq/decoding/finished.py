@@ -60,8 +60,7 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
     bars = np.full(len(states.starts), -np.inf)
     while True:
         standing, done = leads + totals, np.flatnonzero(cursor == ends)
-        last_placed = done[ranks(sentence[done], standing[done]) == places - 1]
-        bars[sentence[last_placed]] = standing[last_placed] - _ROUNDING
+        raise_bars(bars, sentence[done], standing[done], places)
         alive = np.flatnonzero((cursor < ends) & (standing >= bars[sentence]))
         if not len(alive):
             return totals
@@ -75,6 +74,12 @@ def _race(states: States, sentence: Array, target: Ragged, leads: Array, places:
         totals[rows] += states.scores(nodes[rows], subwords)
         nodes[rows] = states.prefixes.children(nodes[rows], subwords)
         cursor[rows] += 1
+
+
+def raise_bars(bars: Array, sentence: Array, standing: Array, places: int) -> None:
+    """Set the bar of each sentence that has `places` rows among these finished ones."""
+    is_last_placed = ranks(sentence, standing) == places - 1
+    bars[sentence[is_last_placed]] = standing[is_last_placed] - _ROUNDING
 
 
 def ranks(sentence: Array, *scores: Array) -> Array:

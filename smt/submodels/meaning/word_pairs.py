@@ -8,6 +8,7 @@ import numpy as np
 
 from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text, Vocabulary
+from smt.corpus.key_counts import summed
 from smt.corpus.links import Links
 from smt.corpus.parallel_text import AlignedCorpus
 from smt.sharding.off_heap import row_runs
@@ -67,11 +68,7 @@ def tally(parts: Iterable[Array]) -> tuple[Array, Array]:
     counts: Array = np.empty(0)
     for part in parts:
         new_keys, new_counts = np.unique(part, return_counts=True)
-        joined = np.concatenate([keys, new_keys])
-        order = np.argsort(joined, kind="stable")  # This merges two sorted runs in linear time.
-        is_first = np.diff(joined[order], prepend=-1) != 0
-        keys = joined[order[is_first]]
-        counts = np.bincount(np.cumsum(is_first) - 1, np.concatenate([counts, new_counts])[order])
+        keys, counts = summed([keys, new_keys], [counts, new_counts])
     return keys, counts
 
 

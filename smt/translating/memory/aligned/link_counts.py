@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from decoder.base.ragged import Array
+from smt.corpus.key_counts import summed
 from smt.corpus.links import Links
 from smt.corpus.parallel_text import AlignedCorpus
 from smt.translating.memory.aligned.word_codes import classes_of, codes_of, stems_of
@@ -50,14 +51,14 @@ class LinkCounts:
             jumps[1] += _jumps(part.links.target.values, ends[0], part.links)
             linked = _keys(*(ids[side][ends[side]].astype(np.uint64) for side in (0, 1)))
             new_pairs, new_counts = np.unique(linked, return_counts=True)
-            pairs, together = _summed([pairs, new_pairs], [together, new_counts])
+            pairs, together = summed([pairs, new_pairs], [together, new_counts])
         keys, counts = [], []
         for hashes in (lambda side: classes_of(codes_of(side)), stems_of):
             f, e = map(hashes, words)
             keys += [_keys(f[pairs >> np.uint64(32)], e[pairs.astype(np.uint32)])]
             keys += [_keys(f, ANY), _keys(ANY, e), _keys(f, NONE), _keys(NONE, e)]
             counts += [together, *tokens, *unlinked]
-        distinct, sums = _summed(keys, counts)
+        distinct, sums = summed(keys, counts)
         totals = np.array([[tokens[side].sum(), unlinked[side].sum()] for side in (0, 1)])
         return cls(distinct[sums > 0], sums[sums > 0].astype(np.uint32), jumps, totals)
 
@@ -69,15 +70,6 @@ class LinkCounts:
     def of_words(self, side: int, hashes: Array, partner: np.uint64 = ANY) -> Array:
         """How often each word of a side occurs or, with NONE, how often it has no link."""
         return self.count(partner, hashes) if side else self.count(hashes, partner)
-
-
-def _summed(keys: list[Array], counts: list[Array]) -> tuple[Array, Array]:
-    """The distinct keys in order, and the sum of each key's counts."""
-    joined = np.concatenate(keys)
-    order = np.argsort(joined, kind="stable")  # This merges sorted runs in linear time.
-    ordered = joined[order]
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)])
-    return ordered[starts], np.add.reduceat(np.concatenate(counts)[order], starts)
 
 
 def _jumps(positions: Array, generated_tokens: Array, links: Links) -> Array:
