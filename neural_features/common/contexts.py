@@ -93,6 +93,20 @@ def with_end(sentences: Ragged) -> Ragged:
     return Ragged(np.insert(sentences.values, sentences.offsets[1:], END), offsets)
 
 
+def with_start_for_end(sentences: Ragged) -> Ragged:
+    """The word before each word of sentences that close with END, which is a decoder's input."""
+    before = np.roll(sentences.values, 1)
+    before[sentences.offsets[:-1]] = START
+    return sentences.with_values(before)
+
+
+def padded_places(offsets: Array) -> Array:
+    """A row for each sentence, with the numbers of its words in the whole text, and then -1."""
+    lengths = np.diff(offsets)[:, None]
+    along = np.arange(lengths.max(initial=0))
+    return np.where(along < lengths, offsets[:-1, None] + along, -1)
+
+
 def windows(sentences: Ragged, shifts: range) -> Array:
     """For each word, the words at these distances from it, padded with START and END."""
     here, positions = np.arange(len(sentences.values)), sentences.positions

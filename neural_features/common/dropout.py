@@ -1,7 +1,27 @@
 """Dropout that is cheap on a CPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import torch
 from torch import Tensor, nn
+
+_generator: ContextVar[torch.Generator | None] = ContextVar("generator", default=None)
+
+
+@contextmanager
+def own_noise(seed: int) -> Iterator[None]:
+    """Make `uniform` draw from a new CPU generator in this thread, and not from the global one."""
+    token = _generator.set(torch.Generator().manual_seed(seed))
+    try:
+        yield
+    finally:
+        _generator.reset(token)
+
+
+def uniform(count: int, device: torch.device) -> Tensor:
+    return torch.rand(count, device=device, generator=_generator.get())
 
 
 class Dropout(nn.Module):
@@ -19,6 +39,6 @@ class Dropout(nn.Module):
             return values
         width = values.shape[-1]
         count = values.numel() // width
-        kept = torch.rand(count + width - 1, device=values.device) >= self.share
+        kept = uniform(count + width - 1, values.device) >= self.share
         masks = (kept.to(values.dtype) / (1 - self.share)).unfold(0, width, 1)
         return values * masks.view(values.shape)

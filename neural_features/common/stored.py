@@ -7,7 +7,7 @@ from typing import Any
 
 from safetensors.numpy import load_file, save
 
-from decoder import Array
+from decoder import Array, UserError
 from neural_features.common.versions import damaged_file, reader_for, reading
 from neural_features.common.word_ids import WordIds
 
@@ -40,7 +40,7 @@ class StoredNetwork:
         return reader_for(folder, options.get("format"), _READERS)(folder)
 
 
-class _StoredWeights(dict[str, Array]):
+class StoredWeights(dict[str, Array]):
     """Weights by name. A weight that a network needs and the file lacks is damage to the file."""
 
     def __init__(self, path: Path) -> None:
@@ -57,8 +57,12 @@ class _StoredWeights(dict[str, Array]):
         raise damaged_file(self._path, f"lacks the weight '{name}'")
 
 
+def misfit(folder: Path) -> UserError:
+    return damaged_file(folder / WEIGHTS_FILE, "does not fit the network's options")
+
+
 def _read_version_1(folder: Path) -> StoredNetwork:
-    weights = _StoredWeights(folder / WEIGHTS_FILE)
+    weights = StoredWeights(folder / WEIGHTS_FILE)
     return StoredNetwork(
         weights,
         _open_words(folder / _SOURCE_WORDS_FILE, weights, "source"),

@@ -1,6 +1,5 @@
 """The encoder-decoder in search, on n-best lists, and as a source of translations."""
 
-import math
 from collections.abc import Mapping
 from functools import partial
 from itertools import chain
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from decoder import (
     Array,
@@ -22,51 +20,61 @@ from decoder import (
     Text,
 )
 from neural_features.common.orientation import AnyFeature, Orientation
+from neural_features.common.placement import Workers, runs_on_gpu
 from neural_features.common.word_ids import END, UNKNOWN
 from neural_features.seq2seq import stored
 from neural_features.seq2seq.decoding.beam import beam_search, best_chances
-from neural_features.seq2seq.decoding.finished import log_probabilities
+from neural_features.seq2seq.decoding.finished import Contest, log_probabilities
 from neural_features.seq2seq.decoding.states import States
 from neural_features.seq2seq.options import MAX_WORDS
-from neural_features.training.devices import threaded, threads_for, torch_device
+from neural_features.seq2seq.runners import on_cpu
 
-# Beam search holds a row of predictions for each of this many hypotheses.
-_HYPOTHESES_AT_ONCE = 1000
-_FEWEST_HYPOTHESES = 100  # Fewer hypotheses than this are not worth a separate thread.
+_FEWEST_HYPOTHESES = 50  # Fewer hypotheses than this are not worth a separate thread.
+# The columns of the scores. Only a network for both directions has the last.
+_FORWARD, _COUNTS, _REVERSE = 0, slice(1, 3), 3
 
 _Listed = dict[tuple[str, ...], float]  # Translations, best first, with their totals.
 
 
 class Seq2seqFeature:
-    """The encoder-decoder as a feature with three scores.
+    """The encoder-decoder as a feature with three or four scores.
 
-    The scores are the log probability, the number of subwords that the network cannot predict, and
-    the number of words in improvised phrases. A handle is a node of the tree of subword prefixes.
+    The scores are the log probability, the number of subwords that the network cannot predict, the
+    number of words in improvised phrases, and for a network of both directions the log probability
+    of the source. A handle is a node of the tree of subword prefixes.
     """
 
-    score_count = 3
     exact_keys = False
     max_words = MAX_WORDS
 
     def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
-        device = torch_device(runtime)
-        self._network, self._subwords, chosen = stored.load(folder, options)
-        self._network.to(device)
-        self.suggestions, self._normalisation = chosen.suggestions, chosen.length_normalisation
+        network = stored.load(folder, options)
+        if runs_on_gpu(runtime):
+            from neural_features.seq2seq.runners import on_gpu
+            from neural_features.training.devices import torch_device
+
+            self._runners, self._workers = on_gpu.runners(network, torch_device(runtime)), Workers()
+        else:
+            self._runners, self._workers = on_cpu.runners(network), Workers(runtime.threads)
+        self._forward, self._subwords = self._runners[0], network.subwords
+        self.score_count, self.suggestions = 2 + len(self._runners), network.options.suggestions
+        self._normalisation = network.options.length_normalisation
 
     def start(self, batch: Batch) -> Array:
         options, self._source = batch.options, self._subwords.encode(batch.source)
         self._sentence, self._phrases = options.sentence, self._subwords.encode(options.target)
         self._counts = self._counted(options, self._phrases)
-        self._states = States(self._network, self._source)
+        self._states = States(self._forward, self._source, self._workers)
         return self._states.starts
 
     def estimate(self, options: Array) -> Array:
         """Score each subword by its best log probability at any step of the greedy translation."""
-        chances = best_chances(States(self._network, self._source))
-        labels = self._labels(self._phrases.take(options))
-        scores = chances[self._sentence[options][labels.rows], labels.values]
-        return np.column_stack([labels.with_values(scores).sums(), self._counts[options]])
+        chances = best_chances(States(self._forward, self._source, self._workers))
+        phrases = self._phrases.take(options)
+        scores = chances[
+            self._sentence[options][phrases.rows], self._subwords.labels(phrases.values)
+        ]
+        return self._columns(phrases.with_values(scores).sums(), self._counts[options])
 
     def extend(self, parents: Array, options: Array, is_final: Array) -> Extension:
         states, phrases = self._states, self._phrases.take(options)
@@ -77,51 +85,67 @@ class Seq2seqFeature:
             np.append(before, nodes[final]), np.append(phrases.values, np.full(len(final), END))
         )
         totals = np.bincount(np.append(phrases.rows, final), scores, len(options))
-        all_scores = np.column_stack([totals, self._counts[options]])
-        return Extension(all_scores, nodes, states.prefixes.last_words[nodes])
+        columns = self._columns(totals, self._counts[options])
+        if self.score_count > _REVERSE:
+            columns[final, _REVERSE] = self._scores_of_source(nodes[final])
+        return Extension(columns, nodes, states.prefixes.last_words[nodes])
 
     def keep(self, handles: Array) -> None:
         self._states.keep(handles)
 
     def score_finished(self, batch: Batch, derivations: Derivations) -> Array:
-        count = len(derivations)
-        return self.score_contenders(batch, derivations, np.zeros(count), np.ones(3), count)
+        count, weights = len(derivations), np.ones(self.score_count)
+        return self.score_contenders(batch, derivations, np.zeros(count), weights, count)
 
     def score_contenders(
         self, batch: Batch, derivations: Derivations, totals: Array, weights: Array, places: int
     ) -> Array:
-        encode, steps = self._subwords.encode, derivations.options
-        by_option = self._counted(batch.options, encode(batch.options.target))
-        counts = steps.with_values(by_option[steps.values]).sums()
-        if weights[0] > 0:
-            leads = (totals + counts @ weights[1:]) / weights[0]
-        else:
-            leads, places = totals, len(derivations)
-        source, target = encode(batch.source), encode(derivations.target(batch))
-        scores = log_probabilities(
-            self._network, source, derivations.sentence, target, leads, places
+        steps, phrases = derivations.options, self._subwords.encode(batch.options.target)
+        counts = steps.with_values(self._counted(batch.options, phrases)[steps.values]).sums()
+        target = phrases.take(steps.values)
+        contest = Contest(
+            self._subwords.encode(batch.source),
+            derivations.sentence,
+            Ragged(target.values, target.offsets[steps.offsets]),
+            totals + counts @ weights[_COUNTS],
+            np.delete(weights, _COUNTS),
+            places,
         )
+        scores = log_probabilities(self._runners, contest, self._workers)
         # An empty line has no step, so the search never scores its END either.
         scores[steps.lengths == 0] = 0
-        return np.column_stack([scores, counts])
+        return np.column_stack([scores[:, _FORWARD], counts, scores[:, 1:]])
 
-    def _labels(self, subwords: Ragged) -> Ragged:
-        return subwords.with_values(self._network.labels(torch.tensor(subwords.values)).numpy())
+    def _columns(self, log_p: Array, counts: Array) -> Array:
+        columns = np.zeros((len(log_p), self.score_count))
+        columns[:, _FORWARD], columns[:, _COUNTS] = log_p, counts
+        return columns
+
+    def _scores_of_source(self, finished_nodes: Array) -> Array:
+        nodes, node_of_row = np.unique(finished_nodes, return_inverse=True)
+        source = self._source.take(self._states.prefixes.origin[nodes])
+        contest = Contest.of_pairs(self._states.subwords(nodes), source)
+        scores: Array = log_probabilities(self._runners[1:], contest, self._workers)[node_of_row, 0]
+        return scores
 
     def _counted(self, options: Options, phrases: Ragged) -> Array:
         counts = np.zeros((len(options), 2))
-        counts[:, 0] = phrases.with_values(self._labels(phrases).values == UNKNOWN).sums()
+        counts[:, 0] = phrases.with_values(self._subwords.labels(phrases.values) == UNKNOWN).sums()
         if options.improvised is not None:
             counts[:, 1] = options.improvised * np.maximum(options.target.ids.lengths, 1)
         return counts
 
     def suggest(self, source: Text, count: int) -> Suggestions:
-        encoded, threads = self._subwords.encode(source), threads_for(self._network.vectors.device)
-        share = max(math.ceil(len(source) / threads), _FEWEST_HYPOTHESES // count)
-        size = max(min(_HYPOTHESES_AT_ONCE // count, share), 1)
+        encoded = self._subwords.encode(source)
         order = np.argsort(encoded.lengths, kind="stable")
-        parts = [encoded.take(order[first : first + size]) for first in range(0, len(order), size)]
-        by_part = threaded(partial(self._translations, beam=count), parts, threads)
+        fewest, most = (
+            max(hypotheses // count, 1)
+            for hypotheses in (_FEWEST_HYPOTHESES, self._forward.rows_at_once)
+        )
+        parts = [
+            encoded.take(order[rows]) for rows in self._workers.slices(len(order), fewest, most)
+        ]
+        by_part = self._workers.map(partial(self._translations, beam=count), parts)
         by_sentence = dict(zip(order.tolist(), chain.from_iterable(by_part), strict=True))
         lists = [by_sentence[row] for row in range(len(source))]
         return Suggestions(
@@ -133,7 +157,7 @@ class Seq2seqFeature:
     def _translations(self, source: Ragged, beam: int) -> list[_Listed]:
         """Run beam search. If several results spell the same words, only the best is kept."""
         lists: list[_Listed] = []
-        for finished in beam_search(States(self._network, source), beam, self._normalisation):
+        for finished in beam_search(States(self._forward, source), beam, self._normalisation):
             lists.append({})
             for total, subwords in finished:
                 lists[-1].setdefault(tuple(self._subwords.words(subwords)), total)

@@ -5,10 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from decoder import Settings
-from neural_features.training.options import DirectionOptions, TrainingOptions
+from neural_features.training.options import DirectionOptions, PrecisionOptions, TrainingOptions
 
 # Attention takes time and memory by the square of a sentence's length.
 MAX_WORDS = 500
+EXPANSION = 2  # A transformer's ReLU networks are this many times as wide as its vectors.
 
 
 class Shape(Settings):
@@ -29,9 +30,18 @@ class Shape(Settings):
     decoder_layers: int | None = Field(
         default=None, ge=1, description="By default 2 in a transformer, and 1 in an rnn."
     )
+    both_directions: bool = Field(
+        default=False, description="Also learn to predict the source, and score that too."
+    )
+
+    @property
+    def depths(self) -> tuple[int, int]:
+        """The layers of the encoder and of the decoder."""
+        encoder, decoder = (3, 2) if self.architecture == "transformer" else (1, 1)
+        return self.encoder_layers or encoder, self.decoder_layers or decoder
 
 
-class SearchOptions(Settings):
+class SearchOptions(PrecisionOptions):
     suggestions: int = Field(
         default=5,
         ge=0,
@@ -77,6 +87,9 @@ class Options(TrainingOptions, SearchOptions, DirectionOptions, Shape):
         ge=0,
         lt=1,
         description="The share of each label spread over all subwords.",
+    )
+    consistency: float = Field(
+        default=0, ge=0, description="R-Drop's weight. Above 0, a step takes twice as long."
     )
     average: int = Field(
         default=4, ge=1, description="Keep the mean of this many last epochs, if it is better."

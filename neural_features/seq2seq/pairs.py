@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from decoder import Ragged
-from neural_features.seq2seq.network import PADDING
+
+PADDING = -1
 
 
 def padded(sentences: Ragged) -> Tensor:

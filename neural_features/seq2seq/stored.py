@@ -1,47 +1,55 @@
-"""The files of a trained encoder-decoder."""
+"""The files of a trained encoder-decoder. Reading them needs no torch."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-from safetensors import torch as tensors
+import numpy as np
+from safetensors import numpy as tensors
 
-from neural_features.common.stored import WEIGHTS_FILE
-from neural_features.common.versions import damaged_file, reader_for, reading
-from neural_features.seq2seq.network import Network
+from decoder import Array
+from neural_features.common.stored import WEIGHTS_FILE, StoredWeights
+from neural_features.common.versions import reader_for, reading
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.subwords import Subwords
 
-_SUBWORDS_FILE, _IDS = "subwords.model", "subword_ids"
+# Version 2 adds the reverse direction, and the choice of precision.
+FORMAT_VERSION = 2
+_SUBWORDS_FILE, _IDS, _SOURCE_IDS = "subwords.model", "subword_ids", "source_subword_ids"
 
 
-def save(folder: Path, network: Network, subwords: Subwords) -> None:
-    weights = {**network.state_dict(), _IDS: torch.from_numpy(subwords.ids)}
-    (folder / WEIGHTS_FILE).write_bytes(tensors.save(weights))
+@dataclass(frozen=True, eq=False)
+class StoredSeq2seq:
+    folder: Path
+    weights: StoredWeights
+    subwords: Subwords
+    options: Options
+
+
+def save(folder: Path, weights: Mapping[str, Array], subwords: Subwords) -> None:
+    arrays = {**weights, _IDS: subwords.ids, _SOURCE_IDS: subwords.of_source}
+    (folder / WEIGHTS_FILE).write_bytes(tensors.save(arrays))
     (folder / _SUBWORDS_FILE).write_bytes(subwords.model)
 
 
-def load(folder: Path, stored: Mapping[str, Any]) -> tuple[Network, Subwords, Options]:
-    read = reader_for(folder, stored.get("format"), _READERS)
-    known = {name: value for name, value in stored.items() if name in Options.model_fields}
-    options = Options.parse(known, lambda _: str(folder))
-    network, subwords = read(folder, options)
-    return network.eval().requires_grad_(False), subwords, options
+def load(folder: Path, stated: Mapping[str, Any]) -> StoredSeq2seq:
+    read = reader_for(folder, stated.get("format"), _READERS)
+    known = {name: value for name, value in stated.items() if name in Options.model_fields}
+    return read(folder, StoredWeights(folder / WEIGHTS_FILE), known)
 
 
-def _read_version_1(folder: Path, options: Options) -> tuple[Network, Subwords]:
-    with reading(folder / WEIGHTS_FILE) as path:
-        weights = tensors.load_file(path)
-        ids, size = weights.pop(_IDS).numpy(), len(weights["bias"])
+def _read_version_1(folder: Path, weights: StoredWeights, known: dict[str, Any]) -> StoredSeq2seq:
+    weights[_SOURCE_IDS] = np.empty(0, np.int64)
+    return _read_version_2(folder, weights, {"precision": "float32", **known})
+
+
+def _read_version_2(folder: Path, weights: StoredWeights, known: dict[str, Any]) -> StoredSeq2seq:
+    ids, of_source, size = weights[_IDS], weights[_SOURCE_IDS], len(weights["bias"])
+    del weights[_IDS], weights[_SOURCE_IDS]
     with reading(folder / _SUBWORDS_FILE) as path:
-        subwords = Subwords(path.read_bytes(), ids, size)
-    network = Network(subwords, options)
-    try:
-        network.load_state_dict(weights)
-    except RuntimeError:
-        raise damaged_file(folder / WEIGHTS_FILE, "does not fit the network's options") from None
-    return network, subwords
+        subwords = Subwords(path.read_bytes(), ids, size, of_source)
+    return StoredSeq2seq(folder, weights, subwords, Options.parse(known, lambda _: str(folder)))
 
 
-_READERS = {1: _read_version_1}
+_READERS = {1: _read_version_1, 2: _read_version_2}

@@ -27,11 +27,12 @@ class Subwords:
     """Words are cut one by one, so a phrase has the same subwords wherever it stands.
 
     `ids` maps SentencePiece's numbers to the network's ids. The ids below `predicted` are the
-    reserved ids and the subwords of the target text.
+    reserved ids and the subwords of the target text. `of_source` lists, in ascending order, the
+    reserved ids and the subwords of the source text.
     """
 
-    def __init__(self, model: bytes, ids: Array, predicted: int) -> None:
-        self.model, self.ids, self.predicted = model, ids, predicted
+    def __init__(self, model: bytes, ids: Array, predicted: int, of_source: Array) -> None:
+        self.model, self.ids, self.predicted, self.of_source = model, ids, predicted, of_source
         self._processor = SentencePieceProcessor(model_proto=model)
         self._spellings = [""] * len(self)
         for piece, subword_id in enumerate(ids.tolist()):
@@ -65,16 +66,20 @@ class Subwords:
             num_threads=1,
             minloglevel=2,
         )
-        return cls._numbered(model.getvalue(), target.compact().words)
+        return cls._numbered(model.getvalue(), source, target)
 
     @classmethod
-    def _numbered(cls, model: bytes, target_words: Sequence[str]) -> Self:
+    def _numbered(cls, model: bytes, source: Text, target: Text) -> Self:
         processor = SentencePieceProcessor(model_proto=model)
         pieces = np.delete(np.arange(len(processor)), processor.unk_id())
-        in_target = np.isin(pieces, Ragged.of(processor.encode(_escaped(target_words))).values)
+        in_source, in_target = (
+            np.isin(pieces, Ragged.of(processor.encode(_escaped(text.compact().words))).values)
+            for text in (source, target)
+        )
         ids = np.full(len(processor), UNKNOWN, np.int64)
         ids[pieces[np.argsort(~in_target, kind="stable")]] = _RESERVED + np.arange(len(pieces))
-        return cls(model, ids, _RESERVED + int(in_target.sum()))
+        of_source = np.union1d(np.arange(_RESERVED), ids[pieces[in_source]])
+        return cls(model, ids, _RESERVED + int(in_target.sum()), of_source)
 
     def __len__(self) -> int:
         return _RESERVED + len(self.ids) - 1
@@ -83,6 +88,15 @@ class Subwords:
         by_word = self._processor.encode(_escaped(text.words), num_threads=1) if text.words else []
         pieces = Ragged.of(by_word).take(text.ids.values)
         return Ragged(self.ids[pieces.values], pieces.offsets[text.ids.offsets])
+
+    def labels(self, ids: Array, reverse: bool = False) -> Array:
+        """The output class of each subword. Those that the predicted side never had are UNKNOWN."""
+        if not reverse:
+            return np.where(ids < self.predicted, ids, UNKNOWN)
+        classes = np.full(len(self), UNKNOWN)
+        classes[self.of_source] = np.arange(len(self.of_source))
+        labels: Array = classes[ids]
+        return labels
 
     def words(self, ids: Sequence[int]) -> list[str]:
         spelt = "".join(self._spellings[subword_id] for subword_id in ids).split(_SPACE_MARK)

@@ -4,14 +4,13 @@ p(e | f) = Π_i p(e_i | e_1 … e_{i-1}, f)
 """
 
 from neural_features.common.orientation import Orientation
-from neural_features.common.stored import FORMAT_VERSION
 from neural_features.seq2seq.options import Options as Seq2seqOptions
 from neural_features.seq2seq.options import SearchOptions, Shape
+from neural_features.seq2seq.stored import FORMAT_VERSION
 from smt import SubModel, TrainingJob
 
-# These weigh the log probability, the count of unpredictable subwords, and the count of improvised
-# words.
-_STARTING_WEIGHTS = [0.2, 0.0, 0.0]
+# The weights with which the log probability of the target starts, and that of any variant.
+_LEADING_WEIGHT, _SUPPORTING_WEIGHT = 0.2, 0.05
 _KEPT_OPTIONS = {*Shape.model_fields, *SearchOptions.model_fields, "direction", "predict"}
 
 
@@ -27,9 +26,11 @@ class Trainer:
         orientation = Orientation.of(options.model_dump())
         perplexity = round(train_seq2seq(job, options, orientation), 2)
         kept = options.model_dump(include=_KEPT_OPTIONS, exclude_none=True)
+        weights = [_SUPPORTING_WEIGHT if orientation.suffix else _LEADING_WEIGHT, 0.0, 0.0]
+        weights += [_SUPPORTING_WEIGHT] * options.both_directions
         return SubModel(
             type="seq2seq",
             name="seq2seq" + orientation.suffix,
-            weights=[0.05, 0.0, 0.0] if orientation.suffix else _STARTING_WEIGHTS,
+            weights=weights,
             options={"format": FORMAT_VERSION, **kept, "perplexity": perplexity},
         )

@@ -11,9 +11,9 @@ from decoder import Array, Ragged, UserError
 from neural_features.common.contexts import with_end
 from neural_features.common.orientation import Orientation
 from neural_features.seq2seq import stored
+from neural_features.seq2seq.examples import DirectedPairs
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.options import Options
-from neural_features.seq2seq.pairs import Pairs
 from neural_features.seq2seq.subwords import Subwords
 from neural_features.training.examples import mapped, training_and_held_out
 from neural_features.training.loop import Regime, fit, start_torch
@@ -34,25 +34,40 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
     subwords = Subwords.learn(*texts, options.merges)
     source, target = (with_end(subwords.encode(text)) for text in texts)
     usable = _short_enough(np.maximum(source.lengths, target.lengths) - 1)
+    is_transformer = options.architecture == "transformer"
+    pads = not (is_transformer and device.type == "cpu")
     training, held_out = (
-        Pairs(_on_disk(source, usable[rows], job), _on_disk(target, usable[rows], job), device)
+        DirectedPairs(
+            _on_disk(source, usable[rows], job), _on_disk(target, usable[rows], job), device, pads
+        )
         for rows in training_and_held_out(len(usable))
     )
     network = Network(subwords, options)
-    counts = np.bincount(target.values, minlength=subwords.predicted) + 0.5
-    network.bias.data = torch.from_numpy(np.log(counts / counts.sum())).float()
+    network.bias.data = _log_frequencies(target.values, subwords.predicted)
+    if options.both_directions:
+        labels = subwords.labels(source.values, reverse=True)
+        network.reverse_bias.data = _log_frequencies(labels, len(subwords.of_source))
     epochs = min(max(round(_ENOUGH_SUBWORDS / len(training)), _FEWEST_EPOCHS), _MOST_EPOCHS)
     regime = Regime(
         partial(Muon, layers=network.body),
         steps_per_epoch=120,
         smallest_batch=512,
         averaged_epochs=options.average,
+        rows_per_part=2048 if is_transformer else None,
+        bfloat16_on_cpu=is_transformer,
+        before_epoch=training.use_both_directions if options.both_directions else None,
     )
     options = options.changed(epochs=options.epochs or epochs)
     perplexity = math.exp(fit(network, training, held_out, options, job, device, regime=regime))
     logger.info("Held-out perplexity of seq2seq%s: %.2f", orientation.suffix, perplexity)
-    stored.save(job.folder, network, subwords)
+    weights = {name: value.numpy() for name, value in network.state_dict().items()}
+    stored.save(job.folder, weights, subwords)
     return perplexity
+
+
+def _log_frequencies(labels: Array, classes: int) -> torch.Tensor:
+    counts = np.bincount(labels, minlength=classes) + 0.5
+    return torch.from_numpy(np.log(counts / counts.sum())).float()
 
 
 def _on_disk(text: Ragged, rows: Array, job: TrainingJob) -> Ragged:

@@ -1,18 +1,15 @@
 """The device and the threads on which torch runs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 import torch
 
 from decoder import Runtime, UserError
+from neural_features.kernels import _native
 from neural_features.training.busy_cores import share_busy_cores
 from neural_features.training.team import local_rank
-
-_Part = TypeVar("_Part")
-_Result = TypeVar("_Result")
 
 
 def torch_device(runtime: Runtime) -> torch.device:
@@ -30,6 +27,13 @@ def torch_device(runtime: Runtime) -> torch.device:
     return torch.device("cuda")
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device has instructions that multiply in bfloat16."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return _native.multiplies_bfloat16()
+
+
 @contextmanager
 def single_threaded_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
     """A pool in which each thread runs torch single-threaded.
@@ -43,20 +47,3 @@ def single_threaded_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads_before)
-
-
-def threads_for(device: torch.device) -> int:
-    return torch.get_num_threads() if device.type == "cpu" else 1
-
-
-def threaded(
-    work: Callable[[_Part], _Result], parts: Sequence[_Part], threads: int
-) -> list[_Result]:
-    """Call `work` on each part, with one part to a thread.
-
-    This suits work of many small operations, which torch cannot spread over threads well.
-    """
-    if threads == 1 or len(parts) < 2:
-        return list(map(work, parts))
-    with single_threaded_pool(threads) as pool:
-        return list(pool.map(work, parts))

@@ -4,8 +4,8 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import torch
@@ -13,9 +13,10 @@ from torch import Tensor, nn
 
 from decoder import Array, Runtime, UserError
 from neural_features.training.checkpoint import Checkpoint
-from neural_features.training.devices import torch_device
+from neural_features.training.devices import has_bfloat16, torch_device
 from neural_features.training.examples import Examples, Table, mapped, training_and_held_out
 from neural_features.training.options import TrainingOptions
+from neural_features.training.split_steps import parts_of_a_step, split_backward
 from neural_features.training.team import Team
 from smt import TrainingJob, progress
 
@@ -35,12 +36,17 @@ class Regime:
     """The choices about training that a model makes and its user does not.
 
     Small corpora get smaller batches, so that an epoch still has about `steps_per_epoch` steps.
+    With `rows_per_part`, a CPU splits each step as `split_steps` describes. `before_epoch` is told
+    the share of the epochs that is done.
     """
 
     optimiser: Callable[[nn.Module, float], torch.optim.Optimizer] | None = None
     steps_per_epoch: int = 300
     smallest_batch: int = 32
     averaged_epochs: int = 1
+    rows_per_part: int | None = None
+    bfloat16_on_cpu: bool = False
+    before_epoch: Callable[[float], None] | None = None
 
 
 def start_torch(runtime: Runtime) -> torch.device:
@@ -93,14 +99,27 @@ def fit(
     trained, losses = losses or [team.averaging(network)], losses or [network]
     if checkpoint.losses:
         logger.info("Resuming after epoch %d", len(checkpoint.losses))
-    mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    mixed = has_bfloat16(device) and (device.type == "cuda" or regime.bfloat16_on_cpu)
+    parts, threads = 1, job.runtime.threads
+    if regime.rows_per_part and device.type == "cpu" and team.size == 1:
+        parts = parts_of_a_step(batch_size, regime.rows_per_part, threads)
 
-    def backward(batch: Sequence[Any], loss: Loss) -> None:
+    def evaluated(loss: Loss, batch: Sequence[Any]) -> Tensor:
         # Some losses use a layer under `no_grad` first. Older versions of torch would cache that
         # use's bfloat16 weights, which have no gradient, and the layer would never learn.
         with torch.autocast(device.type, torch.bfloat16, enabled=mixed, cache_enabled=False):
-            value = loss(*batch)
-        value.backward()
+            return loss(*batch)
+
+    def whole_backward(step: Sequence[Tensor]) -> None:
+        batch = examples.take(*step)
+        list(map_losses(lambda loss: evaluated(loss, batch).backward(), trained))
+
+    def backward_passes() -> AbstractContextManager[Callable[[Sequence[Tensor]], None]]:
+        if parts == 1:
+            return nullcontext(whole_backward)
+        return split_backward(
+            network, lambda rows: evaluated(network, examples.take(rows)), threads
+        )
 
     def held_out_loss() -> float:
         # If the examples draw noise, this seed gives every epoch the same noise.
@@ -114,15 +133,20 @@ def fit(
         # The seed depends on the epoch, so that a resumed run draws what an unbroken run would.
         torch.manual_seed(job.runtime.seed * 100_003 + epoch)
         network.train()
-        batches = team.share(examples.batches(batch_size, shuffled=True))
-        steps = len(batches)
-        with progress(f"Epoch {epoch + 1} of {epochs}", steps) as advance:
-            for step, rows in enumerate(batches):
+        if regime.before_epoch:
+            regime.before_epoch(epoch / epochs)
+        batches = team.share(examples.batches(math.ceil(batch_size / parts), shuffled=True))
+        steps = math.ceil(len(batches) / parts)
+        with (
+            progress(f"Epoch {epoch + 1} of {epochs}", steps) as advance,
+            backward_passes() as backward,
+        ):
+            for step in range(steps):
                 done = (epoch * steps + step + 0.5) / (epochs * steps)
                 for group in optimiser.param_groups:
                     group["lr"] = options.learning_rate * min(done / _WARM_UP_SHARE, 1 - done)
                 optimiser.zero_grad()
-                list(map_losses(partial(backward, examples.take(rows)), trained))
+                backward(batches[step * parts : (step + 1) * parts])
                 optimiser.step()
                 advance(1)
         speed = count / (time.perf_counter() - started)

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from neural_features.training.devices import has_bfloat16
+
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 # At this root mean square, an update suits the same learning rate as AdamW's (Liu et al. 2025).
@@ -62,7 +64,9 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     a, b, c = _NEWTON_SCHULZ
     x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     x = x.hardshrink(_NEGLIGIBLE)
+    if has_bfloat16(x.device):  # The iteration only has to land near 1.
+        x = x.bfloat16()
     for _ in range(_ITERATIONS):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x
+    return x.float()

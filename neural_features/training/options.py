@@ -47,6 +47,12 @@ class DirectionOptions(Settings):
     )
 
 
+class PrecisionOptions(Settings):
+    precision: Literal["int8", "float32"] = Field(
+        default="int8", description="The arithmetic of decoding on a CPU: int8, or float32."
+    )
+
+
 class SourceOptions(Settings):
     window: int = Field(
         default=4, ge=0, le=16, description="Source words on each side of the affiliated one."

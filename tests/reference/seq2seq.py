@@ -1,24 +1,26 @@
 """An encoder-decoder's scores for one whole sentence at a time, as in training."""
 
-import torch
+from torch.nn import functional
 
-from decoder import Text
-from neural_features.common.word_ids import END, MASKED, START
+from decoder import Ragged, Text
+from neural_features.common.word_ids import END, MASKED
 from neural_features.seq2seq import stored
+from neural_features.seq2seq.runners.on_gpu import restored
 from smt.submodels.description import describe
 
 
 class Seq2seq:
     def __init__(self, folder):
-        self.network, self.subwords, self.options = stored.load(folder, describe(folder).options)
+        files = stored.load(folder, describe(folder).options)
+        self.network, self.subwords, self.options = restored(files), files.subwords, files.options
 
     def ids(self, words):
         return self.subwords.encode(Text.of([words])).values.tolist()
 
-    def log_probability(self, source, target):
+    def log_probability(self, source, target, reverse=False):
         """`source` and `target` are lists of subword ids."""
-        rows = [torch.tensor([[*ids, END]]) for ids in (source, target)]
-        return -float(self.network(*rows)) * (len(target) + 1)
+        rows = [Ragged.of([[*ids, END]]) for ids in (source, target)]
+        return -float(self.network(*rows, reverse)) * (len(target) + 1)
 
     def __call__(self, source, steps):
         target = [word for step in steps for word in step.words]
@@ -29,18 +31,20 @@ class Seq2seq:
             source, target, improvised = target, source, 0
         source, target = self.ids(source), self.ids(target)
         unknown = sum(not MASKED < subword < self.subwords.predicted for subword in target)
-        return [self.log_probability(source, target), unknown, improvised]
+        scores = [self.log_probability(source, target), unknown, improvised]
+        if self.options.both_directions:
+            scores.append(self.log_probability(target, source, reverse=True))
+        return scores
 
     def beam_search(self, words, beam):
         """Return the translations as (total, subword ids), best first."""
         source, live, finished = self.ids(words), [(0.0, [])], []
-        memory = self.network.encode(torch.tensor([[*source, END]]))
         while live:
             candidates = []
             for total, ids in live:
-                inputs = self.network.embed(torch.tensor([[START, *ids]]))
-                hidden = self.network.body.decode(memory, inputs)[0, -1]
-                scores = self.network.scores(hidden).log_softmax(0).tolist()
+                hidden = self.network.hidden(Ragged.of([[*source, END]]), Ragged.of([[*ids, END]]))
+                scores = functional.linear(hidden[-1], *self.network.output_layer())
+                scores = scores.log_softmax(0).tolist()
                 at_limit = len(ids) + 1 == 3 * (len(source) + 1) + 10
                 permitted = [END] * bool(ids) + [*range(MASKED + 1, len(scores))] * (not at_limit)
                 candidates += [(total + scores[subword], [*ids, subword]) for subword in permitted]

@@ -4,12 +4,13 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 from support import random_system as systems
 
 import smt
-from decoder import Decoder, Runtime
+from decoder import Batch, Decoder, Options, Ragged, Runtime, Text
 from decoder.base.plugins import load_plugin
 from decoder.files.atomic import write_lines
 from decoder.testing import check_feature
@@ -35,13 +36,29 @@ def write_corpus(folder, **lines_by_argument):
     return {argument: folder / argument for argument in lines_by_argument}
 
 
-def load_feature(folder, threads=2):
+def load_feature(folder, threads=2, **changes):
     description = describe(folder)
-    return load_plugin("feature", description.type)(folder, description.options, Runtime(threads))
+    options = description.options | changes if changes else description.options
+    return load_plugin("feature", description.type)(folder, options, Runtime(threads))
 
 
 def assert_keeps_the_plugin_contract(folder, threads=2):
     check_feature(load_feature(folder, threads), systems.SOURCE_WORDS, systems.TARGET_WORDS)
+
+
+def assert_int8_is_close(folder):
+    """In int8 the feature keeps the contract, and its scores move, but only a little."""
+    exact, rounded = (load_feature(folder, precision=name) for name in ("float32", "int8"))
+    check_feature(rounded, systems.SOURCE_WORDS, systems.TARGET_WORDS)
+    source, target = (Text.of(map(str.split, side)) for side in letter_lines(20, lambda _: 6))
+    rows, no_links = np.arange(20), Ragged.of([[]] * 20)
+    spans = np.zeros(20, np.int32), np.full(20, 6, np.int32)
+    batch = Batch(source, Options(rows, *spans, np.zeros(20, bool), target, no_links, no_links))
+    expected, found = (
+        feature.extend(feature.start(batch), rows, np.ones(20, bool)).scores
+        for feature in (exact, rounded)
+    )
+    assert 1e-4 < np.abs(found - expected).max() < 0.02 * np.abs(expected).max()
 
 
 def sentences_of(lengths):

@@ -18,6 +18,8 @@ import torch
 from torch import Tensor
 
 from decoder import Array
+from neural_features.pretrained.translating.states import States
+from neural_features.seq2seq.decoding.beam import Guided
 
 _HISTORY = 3
 _START = (-1,) * _HISTORY
@@ -58,6 +60,14 @@ class Guide:
 
     def __init__(self, lists: Sequence[Sequence[Sequence[int]]], share: float) -> None:
         self._models, self._share = list(map(_ListModel, lists)), share
+
+    def steering(self, states: States) -> Guided:
+        def continuations(
+            nodes: Array, count: int, sentence: Array, written: Array
+        ) -> tuple[Array, Array]:
+            return states.best_of(self(states.log_probabilities(nodes), sentence, written), count)
+
+        return continuations
 
     def __call__(self, predictions: Tensor, sentence: Array, written: Array) -> Tensor:
         models = [self._models[number] for number in sentence.tolist()]

@@ -130,8 +130,8 @@ class Scorer:
         size = max(_PREDICTIONS_AT_ONCE // len(subwords.tokenizer) // beam, 1)
         for part in (order[first : first + size] for first in range(0, len(order), size)):
             guides = (self._encoded_list(*new[key]) for key in part)
-            guide = Guide(list(guides), guidance) if guidance else None
             states = self.states([source for source, _ in part])
+            guide = Guide(list(guides), guidance).steering(states) if guidance else None
             found = beam_search(states, beam, _LENGTH_NORMALISATION, guide)
             for key, finished in zip(part, found, strict=True):
                 listed: Listed = {}

@@ -35,7 +35,7 @@ class States:
 
         # Beam search reads the members below.
         self.end, special = subwords.end, subwords.tokenizer.all_special_ids
-        self.never_written = [subword for subword in special if subword != self.end]
+        self._unspelt = [self.end, *special]
         lengths = np.array(list(map(len, subwords.targets(sources))))
         self.longest = np.minimum(2 * lengths + 10, subwords.room)
 
@@ -52,7 +52,21 @@ class States:
         scores: Array = self._score[nodes]
         return scores
 
-    def predictions(self, nodes: Array) -> Tensor:
+    def continuations(self, nodes: Array, count: int) -> tuple[Array, Array]:
+        return self.best_of(self.log_probabilities(nodes), count)
+
+    def best_of(self, predictions: Tensor, count: int) -> tuple[Array, Array]:
+        """The continuations that `beam.States` describes. The predictions are overwritten."""
+        ending = predictions[:, [self.end]]
+        predictions[:, self._unspelt] = -torch.inf
+        best = predictions.topk(min(count, predictions.shape[1]))
+        subwords = np.insert(best.indices.cpu().numpy(), 0, self.end, axis=1)
+        return torch.cat([ending, best.values], 1).cpu().numpy(), subwords
+
+    def predictions(self, nodes: Array) -> Array:
+        return self.log_probabilities(nodes).cpu().numpy()
+
+    def log_probabilities(self, nodes: Array) -> Tensor:
         """The log probability of every subword after each of these nodes."""
         self._note_new_nodes()
         self._compute(self.prefixes.without_slots(self.prefixes.parent[nodes]))

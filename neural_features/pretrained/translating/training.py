@@ -17,8 +17,7 @@ from neural_features.pretrained.options import FeatureOptions, UseOptions
 from neural_features.pretrained.translating.feature import SPELLER_FOLDER, StoredOptions
 from neural_features.pretrained.translating.network import Network
 from neural_features.pretrained.translating.states import States
-from neural_features.seq2seq.network import PADDING
-from neural_features.seq2seq.pairs import Pairs, padded
+from neural_features.seq2seq.pairs import PADDING, Pairs, padded
 from neural_features.training.examples import training_and_held_out
 from neural_features.training.loop import start_torch
 from smt import SubModel, TrainingJob

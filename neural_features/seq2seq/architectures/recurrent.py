@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from neural_features.common.dropout import Dropout
-from neural_features.seq2seq.architectures.body import Body, Padded, Places
+from neural_features.seq2seq.architectures.body import Body, Layout, Places
 
 
 class Recurrent(Body):
@@ -20,36 +20,37 @@ class Recurrent(Body):
 
     reads_all_states = False
 
-    def __init__(self, width: int, encoder: int | None, decoder: int | None, dropout: float):
+    def __init__(self, width: int, encoder: int, decoder: int, dropout: float):
         super().__init__()
-        self.encoder = nn.GRU(width, width, encoder or 1, batch_first=True, bidirectional=True)
+        self.encoder = nn.GRU(width, width, encoder, batch_first=True, bidirectional=True)
         self.annotation = nn.Sequential(nn.Linear(2 * width, width), nn.LayerNorm(width))
-        self.memory_width, self.state_width = 2 * width, (decoder or 1) * width
+        self.memory_width, self.state_width = 2 * width, decoder * width
         self.first_state = nn.Linear(width, self.state_width)
         self.key, self.query = nn.Linear(width, width), nn.Linear(width, width, bias=False)
         self.energy = nn.Parameter(torch.randn(width) * width**-0.5)
         self.before, self.after = nn.GRUCell(width, width), nn.GRUCell(width, width)
-        self.upper = nn.ModuleList(nn.GRUCell(width, width) for _ in range((decoder or 1) - 1))
+        self.upper = nn.ModuleList(nn.GRUCell(width, width) for _ in range(decoder - 1))
         self.output = nn.Sequential(nn.Linear(3 * width, width), nn.Tanh(), nn.LayerNorm(width))
         self.dropout = Dropout(dropout)
 
-    def encode(self, source: Padded) -> Padded:
-        lengths = source.present.sum(1).cpu()
-        packed = pack_padded_sequence(source.values, lengths, True, enforce_sorted=False)
+    def encode(self, inputs: Tensor, source: Layout) -> Tensor:
+        lengths = torch.from_numpy(source.sentences.lengths)
+        packed = pack_padded_sequence(source.padded(inputs).values, lengths, True, False)
         # Under autocast, cuDNN would run the GRU in float16, in which small gradients vanish.
-        with torch.autocast(source.values.device.type, enabled=False):
+        with torch.autocast(inputs.device.type, enabled=False):
             states = self.encoder(packed.float())[0]
-        both_directions, _ = pad_packed_sequence(states, batch_first=True)
-        annotations = self.dropout(self.annotation(both_directions) + source.values)
-        return Padded(torch.cat([annotations, self.key(annotations)], 2), source.present)
+        both_directions = source.packed(pad_packed_sequence(states, batch_first=True)[0])
+        annotations = self.dropout(self.annotation(both_directions) + inputs)
+        return torch.cat([annotations, self.key(annotations)], 1)
 
-    def decode(self, memory: Padded, inputs: Tensor) -> Tensor:
-        annotations, keys = (part.contiguous() for part in memory.values.chunk(2, 2))
-        state, steps = self._first(annotations, memory.present), []
-        for word_vectors in inputs.unbind(1):
-            readout, state = self._advance(annotations, keys, memory.present, state, word_vectors)
+    def decode(self, memory: Tensor, source: Layout, inputs: Tensor, target: Layout) -> Tensor:
+        values, present = source.padded(memory)
+        annotations, keys = (part.contiguous() for part in values.chunk(2, 2))
+        state, steps = self._first(annotations, present), []
+        for word_vectors in target.padded(inputs).values.unbind(1):
+            readout, state = self._advance(annotations, keys, present, state, word_vectors)
             steps.append(readout)
-        result: Tensor = self.output(self.dropout(torch.stack(steps, 1)))
+        result: Tensor = self.output(self.dropout(target.packed(torch.stack(steps, 1))))
         return result
 
     def step(self, memory: Places, states: Places, inputs: Tensor) -> Tensor:

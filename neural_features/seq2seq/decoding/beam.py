@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from decoder import Array
 from neural_features.common.prefixes import Prefixes
 
-_STEPS_BETWEEN_KEEPS = 8
+_STEPS_BETWEEN_KEEPS = 16
+
+# Takes nodes, a count, each node's sentence and its subwords so far. Returns as `continuations`.
+Guided = Callable[[Array, int, Array, Array], tuple[Array, Array]]
 
 
 class States(Protocol):
@@ -20,9 +21,14 @@ class States(Protocol):
     starts: Array  # The node of each sentence's empty prefix.
     longest: Array  # The most subwords of each sentence's translation, counting `end`.
     end: int
-    never_written: list[int]
 
-    def predictions(self, nodes: Array) -> Tensor: ...
+    def continuations(self, nodes: Array, count: int) -> tuple[Array, Array]:
+        """Log probabilities and subwords: for each node, `end` and then the `count` best others."""
+        ...
+
+    def predictions(self, nodes: Array) -> Array:
+        """The log probability of every subword after each node."""
+        ...
 
     def keep(self, nodes: Array) -> None: ...
 
@@ -33,15 +39,11 @@ class Finished(NamedTuple):
 
 
 def beam_search(
-    states: States,
-    beam: int,
-    normalisation: float,
-    guide: Callable[[Tensor, Array, Array], Tensor] | None = None,
+    states: States, beam: int, normalisation: float, guided: Guided | None = None
 ) -> list[list[Finished]]:
     """Each sentence's translations, best first by log p / length ** normalisation.
 
     Whenever a translation ends, its sentence's beam narrows by one (Bahdanau et al. 2015).
-    `guide` may change the predictions, given each row's sentence and the subwords written so far.
     """
     count = len(states.starts)
     finished: list[list[Finished]] = [[] for _ in range(count)]
@@ -50,18 +52,15 @@ def beam_search(
     written = np.empty((count, 0), np.int64)
     while len(nodes):
         length = written.shape[1] + 1
-        predictions = states.predictions(nodes)
-        if guide:
-            predictions = guide(predictions, sentence, written)
-        predictions = _permitted(states, predictions, length, sentence)
-        best = predictions.topk(min(beam, predictions.shape[1]))
-        candidates = totals[:, None] + best.values.cpu().numpy()
+        scores, subwords = (
+            guided(nodes, beam, sentence, written) if guided else states.continuations(nodes, beam)
+        )
+        candidates = totals[:, None] + _permitted(scores, length, states.longest[sentence])
         parent, column = _best_of_each(candidates, sentence, room)
         sentence, totals = sentence[parent], candidates[parent, column]
-        written = np.column_stack([written[parent], best.indices.cpu().numpy()[parent, column]])
-        ends = written[:, -1] == states.end
-        for row, total, subwords in zip(sentence[ends], totals[ends], written[ends], strict=True):
-            finished[row].append(Finished(total / length**normalisation, subwords[:-1].tolist()))
+        written, ends = np.column_stack([written[parent], subwords[parent, column]]), column == 0
+        for row, total, ids in zip(sentence[ends], totals[ends], written[ends], strict=True):
+            finished[row].append(Finished(total / length**normalisation, ids[:-1].tolist()))
         room -= np.bincount(sentence[ends], minlength=count)
         sentence, totals, written = sentence[~ends], totals[~ends], written[~ends]
         nodes = states.prefixes.children(nodes[parent[~ends]], written[:, -1])
@@ -73,27 +72,25 @@ def beam_search(
 def best_chances(states: States) -> Array:
     """For each sentence and subword, the highest log probability at any step of greedy search."""
     nodes = states.starts
-    sentence, length = np.arange(len(nodes)), 1
-    predictions = states.predictions(nodes)
-    best = predictions.cpu().numpy().copy()
-    while len(sentence):
-        subwords = _permitted(states, predictions, length, sentence).argmax(1).cpu().numpy()
-        goes_on = subwords != states.end
-        sentence, length = sentence[goes_on], length + 1
-        nodes = states.prefixes.children(nodes[goes_on], subwords[goes_on])
+    sentence, length, best = np.arange(len(nodes)), 1, np.empty(0)
+    while len(nodes):
+        scores, subwords = states.continuations(nodes, 1)
         predictions = states.predictions(nodes)
-        best[sentence] = np.maximum(best[sentence], predictions.cpu().numpy())
+        best = predictions if length == 1 else best
+        best[sentence] = np.maximum(best[sentence], predictions)
+        goes_on = _permitted(scores, length, states.longest[sentence]).argmax(1) > 0
+        sentence, length = sentence[goes_on], length + 1
+        nodes = states.prefixes.children(nodes[goes_on], subwords[goes_on, -1])
     return best
 
 
-def _permitted(states: States, predictions: Tensor, length: int, sentence: Array) -> Tensor:
-    """Rule out, in place, the subwords that may not be written at this length."""
-    must_end = torch.from_numpy(states.longest[sentence] <= length).to(predictions.device)
-    ending = predictions[must_end, states.end]
-    predictions[:, states.never_written + [states.end] * (length == 1)] = -torch.inf
-    predictions[must_end] = -torch.inf
-    predictions[must_end, states.end] = ending
-    return predictions
+def _permitted(scores: Array, length: int, longest: Array) -> Array:
+    """Rule out, in place, the continuations that would make a translation empty or too long."""
+    must_end = longest <= length
+    scores[must_end, 1:] = -np.inf
+    if length == 1:
+        scores[~must_end, 0] = -np.inf
+    return scores
 
 
 def _best_of_each(candidates: Array, sentence: Array, room: Array) -> tuple[Array, Array]:

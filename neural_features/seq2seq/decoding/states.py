@@ -1,133 +1,99 @@
 """The decoder's states for a batch of sentences, each computed once for a prefix of subwords."""
 
-from collections.abc import Iterator
-
 import numpy as np
-import torch
-from torch import Tensor
 
 from decoder import Array, Ragged
-from neural_features.common.contexts import with_end
+from neural_features.common.contexts import padded_places, with_end
+from neural_features.common.placement import Workers
 from neural_features.common.prefixes import Prefixes
-from neural_features.common.word_ids import END, MASKED, START, UNKNOWN
-from neural_features.seq2seq.architectures.body import Places
-from neural_features.seq2seq.network import Network
-from neural_features.seq2seq.pairs import padded
+from neural_features.common.word_ids import END, MASKED, START
+from neural_features.seq2seq.runners.protocol import Runner, Step
 
-# One call of the network may read this many source subwords. A sentence of fewer than _SHORT
-# subwords counts as having _SHORT.
-_SUBWORDS_AT_ONCE, _SHORT = {"cpu": 1 << 14, "cuda": 1 << 18}, 32
+_SHORT = 32  # Sentences of more subwords than this get smaller steps, which bounds the memory.
+_FEWEST_ROWS = 32  # Fewer prefixes than this are not worth a separate thread.
+_FIRST_SPELT = MASKED + 1  # Of the reserved ids, only END is ever written.
 
 
 class States:
-    """A node's slot holds its state, the vector that predicts the next subword, and log Z."""
+    """Each prefix is a node of `prefixes`. Its state is in the slot that `prefixes` gives it."""
 
-    def __init__(self, network: Network, source: Ragged) -> None:
-        self._network, self._device = network, network.vectors.device
-        self._source = with_end(source)
-        self.source_lengths = self._source.lengths
+    end = END
+
+    def __init__(self, runner: Runner, source: Ragged, workers: Workers | None = None) -> None:
+        self._runner, self._workers = runner, workers or Workers()
+        source = with_end(source)
+        self._slots, self._places = runner.encode(source), padded_places(source.offsets)
+        self._lengths = source.lengths
         # An empty sentence is translated as END alone.
-        self.longest = np.where(self.source_lengths > 1, 3 * self.source_lengths + 10, 1)
-        self.end, self.never_written = END, [UNKNOWN, START, MASKED]
-        self._memory = self._encoded()
+        self.longest = np.where(self._lengths > 1, 3 * self._lengths + 10, 1)
         self.prefixes = Prefixes()
         self._roots = self.prefixes.roots(len(source))
-        self._slots = [
-            torch.zeros(len(source), width, device=self._device)
-            for width in (network.body.state_width, network.width, 1)
-        ]
+        self._slots.reserve(0, len(source))
         self.starts = self.prefixes.children(self._roots, np.full(len(source), START))
 
-    def predictions(self, nodes: Array) -> Tensor:
-        """The log probability of every subword after each of these distinct nodes."""
-        predictions = torch.empty(len(nodes), self._network.predicted, device=self._device)
-        for rows, part in self._steps(nodes):
-            predictions[rows] = part
-        return predictions
+    def continuations(self, nodes: Array, count: int) -> tuple[Array, Array]:
+        """As `beam.States` describes. The nodes are distinct, and have not been computed."""
+        count = min(count, self._runner.subwords.predicted - _FIRST_SPELT)
+        scores, subwords = map(np.concatenate, zip(*self._fill(nodes, count), strict=True))
+        ends = np.full(len(nodes), END)
+        return np.column_stack([self.scores(nodes, ends), scores]), np.column_stack(
+            [ends, subwords]
+        )
+
+    def predictions(self, nodes: Array) -> Array:
+        """The log probability of every subword after each of these computed nodes."""
+        return self._slots.predictions(self.prefixes.slot[nodes])
 
     def compute(self, nodes: Array) -> None:
-        for _ in self._steps(self.prefixes.without_slots(nodes)):
-            pass
+        self._fill(self.prefixes.without_slots(nodes), 0)
 
     def scores(self, nodes: Array, subwords: Array) -> Array:
         """The log probability of each subword after its node. The nodes must have been computed."""
-        network, (_, hidden, log_z) = self._network, self._slots
-        size = 4 * self._rows_at_once(1)
-        slots = self._placed(self.prefixes.slot[nodes]).split(size)
-        labels = network.labels(self._placed(subwords)).split(size)
-        parts = [
-            (hidden.index_select(0, slot) * network.vectors.index_select(0, label)).sum(1)
-            + (network.bias[label] - log_z[slot, 0])
-            for slot, label in zip(slots, labels, strict=True)
-        ]
-        return torch.cat(parts).cpu().numpy()
+        classes = self._runner.subwords.labels(subwords, self._runner.reverse)
+        return self._slots.scores(self.prefixes.slot[nodes], classes)
+
+    def subwords(self, nodes: Array) -> Ragged:
+        """The subwords of each node's prefix, without START."""
+        lineage = self._lineage(nodes)[:, ::-1]
+        is_written = self.prefixes.parent[lineage] >= len(self._roots)
+        subwords = self.prefixes.last_words[lineage[is_written], -1]
+        return Ragged(subwords, np.append(0, is_written.sum(1).cumsum()))
 
     def keep(self, nodes: Array) -> None:
         """Free the slots that are not needed to extend these nodes."""
         needed = [self._roots, nodes]
-        while self._network.body.reads_all_states and len(needed[-1]):
+        while self._runner.reads_all_states and len(needed[-1]):
             parents = np.unique(self.prefixes.parent[needed[-1]])
             needed.append(parents[parents >= len(self._roots)])
-        old_slots = self._placed(self.prefixes.keep(np.concatenate(needed)))
-        for part in self._slots:
-            part[: len(old_slots)] = part.index_select(0, old_slots)
+        self._slots.keep(self.prefixes.keep(np.concatenate(needed)))
 
-    def _encoded(self) -> Tensor:
-        width = self._network.body.memory_width
-        memory = torch.empty(len(self._source.values), width, device=self._device)
-        places = self._source.with_values(np.arange(len(memory)))
-        order = np.argsort(self.source_lengths, kind="stable")
-        size = max(self._rows_at_once(self.source_lengths.max(initial=0)) // 8, 1)
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
-            encoded = self._network.encode(padded(self._source.take(rows)).to(self._device))
-            memory[self._placed(places.take(rows).values)] = encoded.values[encoded.present]
-        return memory
+    def _fill(self, nodes: Array, count: int) -> list[tuple[Array, Array]]:
+        """Compute the nodes in parts, and return each part's `count` best continuations."""
+        if not len(nodes):
+            return []
+        prefixes = self.prefixes
+        slots = prefixes.assign_slots(nodes)
+        self._slots.reserve(slots.start, slots.stop)
+        sentence, subwords = prefixes.origin[nodes], prefixes.last_words[nodes, -1]
+        longest = self._lengths[sentence].max()
+        paths, places = self._paths(nodes), self._places[sentence, :longest]
 
-    def _steps(self, nodes: Array) -> Iterator[tuple[slice, Tensor]]:
-        """Fill the nodes' slots, in parts. Yield each part's slice of `nodes` and predictions."""
-        network, prefixes = self._network, self.prefixes
-        first = self._reserve(prefixes.assign_slots(nodes))
-        states, hidden, log_z = self._slots[0], self._slots[1][first:], self._slots[2][first:]
-        sentence, paths = prefixes.origin[nodes], self._placed(self._paths(nodes))
-        subwords = self._placed(prefixes.last_words[nodes, -1])
-        longest = self.source_lengths[sentence].max(initial=0)
-        size = self._rows_at_once(longest)
-        for start in range(0, len(nodes), size):
-            rows = slice(start, min(start + size, len(nodes)))
-            memory = Places(self._memory, self._placed(self._places(sentence[rows])))
-            inputs = network.embed(subwords[rows])
-            hidden[rows] = network.body.step(memory, Places(states, paths[rows]), inputs)
-            scores = network.scores(hidden[rows])
-            predictions = scores.log_softmax(1)
-            log_z[rows] = scores[:, :1] - predictions[:, :1]
-            yield rows, predictions
+        def fill(rows: slice) -> tuple[Array, Array]:
+            filled = slice(slots.start + rows.start, slots.start + rows.stop)
+            step = Step(filled, subwords[rows], paths[rows], places[rows])
+            return self._slots.fill(step, count, _FIRST_SPELT)
 
-    def _places(self, sentence: Array) -> Array:
-        """The rows of the memory that belong to each sentence, padded with -1."""
-        lengths = self.source_lengths[sentence, None]
-        along = np.arange(lengths.max())
-        return np.where(along < lengths, self._source.offsets[sentence, None] + along, -1)
+        most = max(self._runner.rows_at_once * _SHORT // max(longest, _SHORT), 1)
+        return self._workers.map(fill, self._workers.slices(len(nodes), _FEWEST_ROWS, most))
 
     def _paths(self, nodes: Array) -> Array:
         """Each node's slot, followed by the slots of the ancestors it reads, padded with -1."""
-        columns, roots = [self.prefixes.slot[nodes]], len(self._roots)
-        while True:
-            nodes = self.prefixes.parent[nodes]
-            columns.append(np.where(nodes < roots, -1, self.prefixes.slot[nodes]))
-            if not self._network.body.reads_all_states or (nodes < roots).all():
-                return np.column_stack(columns)
+        lineage = self._lineage(nodes, whole=self._runner.reads_all_states)
+        return np.where(lineage < len(self._roots), -1, self.prefixes.slot[lineage])
 
-    def _reserve(self, slots: slice) -> int:
-        """Grow the matrices to hold the new `slots`, and return the first new slot."""
-        for index, part in enumerate(self._slots):
-            if slots.stop > len(part):
-                self._slots[index] = part.new_empty(2 * slots.stop, part.shape[1])
-                self._slots[index][: slots.start] = part[: slots.start]
-        return int(slots.start)
-
-    def _rows_at_once(self, length: int) -> int:
-        return max(_SUBWORDS_AT_ONCE[self._device.type] // max(length, _SHORT), 1)
-
-    def _placed(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self._device, torch.int64)
+    def _lineage(self, nodes: Array, whole: bool = True) -> Array:
+        """Each node and its parent, and if `whole` all its ancestors, padded with its root."""
+        columns = [nodes, self.prefixes.parent[nodes]]
+        while whole and columns[-1].max(initial=0) >= len(self._roots):
+            columns.append(self.prefixes.parent[columns[-1]])
+        return np.column_stack(columns)

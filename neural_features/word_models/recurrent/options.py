@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from neural_features.training.options import DirectionOptions, PredictorOptions
+from neural_features.training.options import DirectionOptions, PrecisionOptions, PredictorOptions
 
 
-class RecurrentOptions(PredictorOptions, DirectionOptions):
+class RecurrentOptions(PredictorOptions, DirectionOptions, PrecisionOptions):
     cell: Literal["lstm", "gru"] = Field(default="lstm", description="lstm or gru.")
     hidden: int = Field(
         default=256, ge=1, description="The width of the state and of a target word's vector."

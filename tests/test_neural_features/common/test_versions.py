@@ -25,7 +25,7 @@ def test_each_version_gets_its_reader():
 
 
 @pytest.mark.parametrize("open_folder", OPENERS)
-@pytest.mark.parametrize("version", [2, None, [1]])
+@pytest.mark.parametrize("version", [3, None, [1]])
 def test_an_unknown_version_asks_for_an_upgrade(tmp_path, open_folder, version):
     with pytest.raises(UserError, match="has a format that this release lacks; upgrade"):
         open_folder(tmp_path, {"format": version})

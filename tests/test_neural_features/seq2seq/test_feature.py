@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-import torch
 from reference.seq2seq import Seq2seq
 from support.random_system import random_system
 from test_neural_features import harness
@@ -14,8 +13,12 @@ from decoder import Decoder, UserError
 from neural_features.seq2seq.decoding.states import States
 from smt.submodels.description import describe
 
-SMALL = {"width": 64, "encoder_layers": 1, "decoder_layers": 2, "epochs": 4}
-FORWARD = {"transformer": {}, "rnn": {"architecture": "rnn"}}
+SMALL = {"width": 64, "encoder_layers": 1, "decoder_layers": 2, "epochs": 4, "precision": "float32"}
+FORWARD = {
+    "transformer": {},
+    "rnn": {"architecture": "rnn", "encoder_layers": 2},
+    "both": {"both_directions": True, "consistency": 1},
+}
 ALL = FORWARD | {"r2l": {"direction": "right-to-left"}, "t2s": {"predict": "source"}}
 pytestmark = pytest.mark.slow
 
@@ -85,9 +88,7 @@ def test_unpruned_search_equals_brute_force(trained, name, tmp_path, monkeypatch
     ("name", "mode"), [*((name, None) for name in ALL), ("transformer", "rescore")]
 )
 def test_pruned_output_replays(trained, name, mode, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "neural_features.seq2seq.decoding.states._SUBWORDS_AT_ONCE", {"cpu": 1 << 11}
-    )
+    monkeypatch.setattr("neural_features.seq2seq.runners.on_cpu._Runner.rows_at_once", 64)
     listed = assert_output_replays(trained(name), tmp_path, mode)
     assert any(phrase.improvised for hypothesis in listed for phrase in hypothesis.phrases) == (
         name in FORWARD
@@ -95,10 +96,9 @@ def test_pruned_output_replays(trained, name, mode, tmp_path, monkeypatch):
 
 
 def test_finished_translations_score_alike_in_parts_and_threads(trained, tmp_path, monkeypatch):
-    monkeypatch.setattr("neural_features.seq2seq.decoding.finished._SUBWORDS_AT_ONCE", {"cpu": 300})
+    monkeypatch.setattr("neural_features.seq2seq.decoding.finished._STEPS_AT_ONCE", 1)
     monkeypatch.setattr("neural_features.seq2seq.decoding.finished._FEWEST_SUBWORDS", 10)
-    assert_output_replays(trained("transformer"), tmp_path, "rescore", threads=2)
-    assert torch.get_num_threads() == 2
+    assert_output_replays(trained("both"), tmp_path, "rescore", threads=2)
 
 
 @pytest.mark.parametrize("name", FORWARD)
@@ -109,7 +109,8 @@ def test_giving_up_on_losers_saves_states_and_changes_no_result(
     random_system(tmp_path, 4)
     smt.add(tmp_path / "model", trained(name), name="network", mode=mode)
     decoder, computed, compute = Decoder(tmp_path / "model", threads=1), [], States.compute
-    decoder.set_weights({**decoder.model.weights, "network": [weight, 0.5, -0.2]})
+    weights = [weight, 0.5, -0.2, 0.1][: len(decoder.model.weights["network"])]
+    decoder.set_weights({**decoder.model.weights, "network": weights})
     sources = harness.sentences_of((0, 1, 5, 9, 14))
 
     def counting(states, nodes):
@@ -152,6 +153,26 @@ def test_either_device_gives_the_cpu_networks_scores(trained, name, devices, tmp
     assert_output_replays(folder, tmp_path, device=devices[1])
     if name in FORWARD:
         assert_beam_search_is_the_plain_one(folder, devices[1])
+
+
+@pytest.mark.parametrize("name", FORWARD)
+def test_int8_scores_are_close_to_the_networks(trained, name):
+    harness.assert_int8_is_close(trained(name))
+
+
+def test_it_decodes_without_torch(trained, model):
+    smt.add(model, trained("both"), name="first")
+    smt.add(model, trained("rnn"), mode="rescore")
+    for folder in (model, trained("transformer")):
+        harness.assert_decodes_without_torch(folder, ["la"])
+
+
+@pytest.mark.parametrize(
+    "change", [{"width": 32}, {"decoder_layers": 1}, {"both_directions": False}]
+)
+def test_options_that_do_not_fit_the_weights_are_refused(trained, change):
+    with pytest.raises(UserError, match="does not fit the network's options"):
+        harness.load_feature(trained("both"), **change)
 
 
 def test_the_command_decodes_with_the_network_alone(trained, cli):

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
-from torch.nn import functional
 
 import smt
 from decoder import Ragged, Text, UserError
@@ -11,7 +10,6 @@ from decoder.files.fingerprint import fingerprint
 from decoder.files.lines import read_lines
 from neural_features.common.word_ids import UNKNOWN
 from neural_features.seq2seq.pairs import Pairs
-from neural_features.seq2seq.smoothed_loss import smoothed_loss
 from neural_features.seq2seq.subwords import Subwords
 from neural_features.training.checkpoint import Checkpoint
 from neural_features.training.muon import orthogonalised
@@ -112,24 +110,11 @@ def test_batches_hold_every_pair_once():
     assert sorted(seen) == list(range(99))
 
 
-@pytest.mark.parametrize("share", [0, 0.1])
-def test_the_fused_loss_and_its_gradients_equal_torchs(share):
-    torch.manual_seed(1)
-    inputs = [torch.randn(shape, requires_grad=True) for shape in [(600, 8), (30, 8), (30,)]]
-    labels = torch.randint(30, (600,))
-    plain = functional.cross_entropy(functional.linear(*inputs), labels, label_smoothing=share)
-    fused, expected = (
-        [loss, *torch.autograd.grad(3 * loss, inputs)]
-        for loss in (smoothed_loss(*inputs, labels, share), plain)
-    )
-    torch.testing.assert_close(fused, expected)
-
-
 @pytest.mark.parametrize("shape", [(3, 8, 20), (3, 20, 8)])
 def test_orthogonalising_keeps_the_singular_vectors(shape):
     torch.manual_seed(1)
     left, _, right = torch.linalg.svd(matrices := torch.randn(shape), full_matrices=False)
     values = left.mT @ orthogonalised(matrices) @ right.mT
     diagonal = values.diagonal(dim1=1, dim2=2)
-    assert torch.allclose(values, diagonal.diag_embed(), atol=1e-4)
+    assert torch.allclose(values, diagonal.diag_embed(), atol=0.03)
     assert (diagonal - 1).abs().max() < 0.35

@@ -16,14 +16,20 @@ from neural_features.aligners.lattice import JUMPS
 from neural_features.training import examples
 from neural_features.training.checkpoint import Checkpoint
 
-SEQ2SEQ = {"width": 32, "encoder_layers": 1, "decoder_layers": 1}
+FLOAT = {"precision": "float32"}
+SEQ2SEQ = FLOAT | {"width": 32, "encoder_layers": 1, "decoder_layers": 1}
 NETWORKS = {
     "nplm": ("nplm", {"hidden": 16}),
     "nnjm": ("nnjm", {"hidden": 16, "samples": 8, "sentence_encoder": True}),
     "nnltm": ("nnltm", {"hidden": 16}),
-    "rnn_lm": ("rnn_lm", {"hidden": 16, "cell": "gru"}),
-    "rnn_joint": ("rnn_joint", {"hidden": 16}),
-    "transformer": ("seq2seq", SEQ2SEQ),
+    "rnn_lm": ("rnn_lm", FLOAT | {"hidden": 16, "cell": "gru"}),
+    "rnn_joint": ("rnn_joint", FLOAT | {"hidden": 16}),
+    # The devices put sentences into a batch in different orders, so they would draw other noise.
+    "transformer": ("seq2seq", SEQ2SEQ | {"dropout": 0, "word_dropout": 0}),
+    "both_directions": (
+        "seq2seq",
+        SEQ2SEQ | {"both_directions": True, "consistency": 1, "batch_size": 64},
+    ),
     "conditional_gru": ("seq2seq", SEQ2SEQ | {"architecture": "rnn"}),
     "brae": ("brae", {"embedding": 8}),
     "cptm": ("cptm", {}),
@@ -153,6 +159,7 @@ def test_a_checkpoint_resumes_on_the_other_device(
     corpus, tmp_path, steps, monkeypatch, name, first, second
 ):
     """In float32 the two devices compute alike, so the weights must be those of an unbroken run."""
+    monkeypatch.setattr("neural_features.kernels._native.multiplies_bfloat16", lambda: False)
     train(name, corpus, "cpu", epochs=2, output=tmp_path / "unbroken")
     per_epoch, save = len(steps.devices) // 2, Checkpoint.save
     steps.devices.clear()

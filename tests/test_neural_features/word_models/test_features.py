@@ -10,6 +10,7 @@ from decoder.base.plugins import load_plugin
 
 SMALL = {"hidden": 32, "epochs": 2, "learning_rate": 0.02}
 MIRRORED, SWAPPED = {"direction": "right-to-left"}, {"predict": "source"}
+FLOAT = {"precision": "float32"}
 EXACT = {
     "nnjm": ("nnjm", {"window": 1, "history": 2}),
     "nnjm-deep": ("nnjm", {"layers": 2, "history": 5}),
@@ -18,16 +19,16 @@ EXACT = {
     "nnltm": ("nnltm", {}),
 }
 RECURRENT = {
-    "lstm": ("rnn_lm", {}),
-    "gru-deep": ("rnn_lm", {"cell": "gru", "layers": 2}),
-    "rnn_joint": ("rnn_joint", {"layers": 2}),
+    "lstm": ("rnn_lm", FLOAT),
+    "gru-deep": ("rnn_lm", FLOAT | {"cell": "gru", "layers": 2}),
+    "rnn_joint": ("rnn_joint", FLOAT | {"layers": 2}),
 }
 TURNED = {
     "nnjm_r2l": ("nnjm", MIRRORED),
     "nnjm_t2s": ("nnjm", SWAPPED | {"sentence_encoder": True}),
     "nnltm_t2s": ("nnltm", SWAPPED),
-    "rnn_lm_r2l": ("rnn_lm", MIRRORED),
-    "rnn_joint_t2s_r2l": ("rnn_joint", MIRRORED | SWAPPED),
+    "rnn_lm_r2l": ("rnn_lm", FLOAT | MIRRORED),
+    "rnn_joint_t2s_r2l": ("rnn_joint", FLOAT | MIRRORED | SWAPPED),
 }
 ALL = EXACT | RECURRENT | TURNED
 LENGTHS = (1, 2, 9, 14, 19)
@@ -88,8 +89,13 @@ def test_variants_of_one_type_coexist_and_pass_empty_lines(trained, model):
     assert translator.translate(["", " "]) == ["", ""]
 
 
-def test_feed_forward_networks_decode_without_torch(trained, model):
-    for name in ("nnjm-encoder", "nplm", "nnltm", "nnjm_r2l"):
+@pytest.mark.parametrize("name", RECURRENT)
+def test_int8_scores_are_close_to_the_networks(trained, name):
+    harness.assert_int8_is_close(trained(name)[0])
+
+
+def test_they_decode_without_torch(trained, model):
+    for name in ("nnjm-encoder", "nplm", "nnltm", "nnjm_r2l", "lstm", "rnn_joint"):
         smt.add(model, trained(name)[0])
     harness.assert_decodes_without_torch(model, ["la"])
 

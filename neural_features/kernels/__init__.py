@@ -1,0 +1,1 @@
+"""The arithmetic of networks on a CPU, without torch."""

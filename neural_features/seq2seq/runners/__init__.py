@@ -1,0 +1,1 @@
+"""The arithmetic of a trained encoder-decoder: native on a CPU, and in torch on a GPU."""
