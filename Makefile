@@ -16,7 +16,7 @@ SANITIZED := build/sanitize
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 KERNEL_TESTS := tests/test_damage tests/test_decoder tests/test_stored.py \
 	$(addprefix tests/test_smt/,alignment extraction lm moses phrase_tables pipeline/systems \
-		submodels/meaning translating/memory tuning) \
+		preordering submodels/meaning translating/memory tuning) \
 	$(addprefix tests/test_neural_features/,kernels phrase_vectors pretrained/test_attention.py \
 		seq2seq/test_feature.py word_models/test_features.py)
 

@@ -69,6 +69,16 @@ class Ragged:
         places = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
         return Ragged(self.values[places], offsets)
 
+    def at(self, positions: "Ragged") -> "Ragged":
+        """From each row, the values at the positions that the same row of `positions` lists."""
+        return positions.with_values(self.values[self.offsets[positions.rows] + positions.values])
+
+    def inverted(self) -> "Ragged":
+        """The inverse of each row, which must be a permutation of its positions."""
+        inverse = np.empty_like(self.values)
+        inverse[self.offsets[self.rows] + self.values] = self.positions
+        return self.with_values(inverse)
+
     def between(self, start: int, stop: int) -> "Ragged":
         """The rows from `start` up to `stop`. Their values are shared, not copied."""
         offsets = self.offsets[start : stop + 1]

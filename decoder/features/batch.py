@@ -1,6 +1,6 @@
 """The arrays that a feature is given: sentences, their options, and finished derivations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,9 @@ class Options:
     improvised: Array | None = None
     # The option's entry in the phrase table, or a negative number. None means that none has any.
     entry: Array | None = None
+    # The positions, counted from `start`, of the words before `stop` that an option leaves to other
+    # options. Only preordering makes such gaps. None means that no option has any.
+    gaps: Ragged | None = None
 
     def __len__(self) -> int:
         return len(self.sentence)
@@ -37,6 +40,8 @@ class Batch:
 
     source: Text
     options: Options
+    # If the sentences are preordered, the position that each word had in the original order.
+    order: Ragged | None = None
 
     def spans(self) -> Ragged:
         """For each option, where its source words lie in `source.ids.values`."""
@@ -50,6 +55,29 @@ class Batch:
         """The source words of each option."""
         spans = self.spans()
         return Text(self.source.words, spans.with_values(self.source.ids.values[spans.values]))
+
+    def original_source(self) -> Text:
+        """The sentences as they were written."""
+        if self.order is None:
+            return self.source
+        return Text(self.source.words, self.source.ids.at(self.order.inverted()))
+
+    def in_original_order(self) -> "Batch":
+        """The same options in the original sentences. Each spans its first word to its last."""
+        if self.order is None:
+            return self
+        options, spans = self.options, self.spans()
+        words, firsts = self.order.values[spans.values], spans.offsets[:-1]
+        start, stop = np.minimum.reduceat(words, firsts), np.maximum.reduceat(words, firsts) + 1
+        words -= start[spans.rows]
+        links = options.source_links
+        links = links.with_values(words[firsts[links.rows] + links.values])
+        offsets = offsets_of(stop - start)
+        is_gap = Ragged(np.ones(offsets[-1], bool), offsets)
+        is_gap.values[offsets[spans.rows] + words] = False
+        gaps = Ragged(is_gap.positions[is_gap.values], offsets - spans.offsets)
+        options = replace(options, start=start, stop=stop, source_links=links, gaps=gaps)
+        return Batch(self.original_source(), options)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from decoder.features.combiner import Combiner
 from decoder.features.layout import Layout
 from decoder.features.loading import load_feature
 from decoder.features.negation_guard import NegationGuard
+from decoder.features.preordering import InOriginalOrder, Preordering
 from decoder.features.protocols import (
     Feature,
     PairFeature,
@@ -18,11 +19,18 @@ from decoder.features.protocols import (
     Suggester,
 )
 from decoder.features.standard import StandardFeatures
-from decoder.model.config import MEMORY_TYPE, NEGATION_TYPE, NGRAM_TYPE, STANDARD_TYPES
+from decoder.model.config import (
+    MEMORY_TYPE,
+    NEGATION_TYPE,
+    NGRAM_TYPE,
+    PREORDERING_TYPE,
+    STANDARD_TYPES,
+)
 from decoder.model.folder import Model
 from decoder.model.parts import check_parts
 
 SearchFeature = PairFeature | PhraseFeature | StatefulFeature
+_NOT_PLUGINS = (*STANDARD_TYPES, NGRAM_TYPE, MEMORY_TYPE, PREORDERING_TYPE)
 
 
 class FeatureSet:
@@ -37,11 +45,15 @@ class FeatureSet:
         check_parts(model.config, model.folder)
         self.layout = Layout(model.weights)
         self.standard = StandardFeatures(model, self.layout)
+        self.preordering = Preordering.of_model(model, self.layout)
         self.in_search: dict[str, SearchFeature] = {}
         self.replayed: dict[str, Feature] = {}
         for name, entry in model.config.features.items():
-            if entry.type not in (*STANDARD_TYPES, NGRAM_TYPE, MEMORY_TYPE) and not entry.is_stored:
-                self._add(name, load_feature(model, name, runtime), rescore=entry.mode == "rescore")
+            if entry.type not in _NOT_PLUGINS and not entry.is_stored:
+                feature = load_feature(model, name, runtime)
+                if self.preordering and not entry.preordered:
+                    feature = InOriginalOrder.around(feature)
+                self._add(name, feature, rescore=entry.mode == "rescore")
         self.plugins: dict[str, Feature] = {**self.in_search, **self.replayed}
         self.suggesters: list[Suggester] = [
             plugin
@@ -53,6 +65,8 @@ class FeatureSet:
 
         # These two are masks over the feature vector.
         self.from_plugins = ~np.isin(np.arange(self.layout.size), self.standard.columns)
+        if self.preordering:
+            self.from_plugins[self.preordering.column] = False
         self.tunable = np.ones(self.layout.size, bool)
         # BLEU hardly notices a lost negation, so tuning could not be trusted with this weight.
         if negation := model.name_of(NEGATION_TYPE):

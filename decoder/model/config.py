@@ -28,6 +28,8 @@ NGRAM_TYPE = "ngram"
 NEGATION_TYPE, CONTENT_WORDS_TYPE = "negation", "content_words"
 # Native code also scores agreement with a translation memory; see `decoder/search/hints.py`.
 MEMORY_TYPE, MEMORY_SCORES = "translation_memory", 11
+# This feature's parser puts each sentence into the order in which the phrase table knows its words.
+PREORDERING_TYPE = "preordering"
 
 FeatureName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
 Weight = Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]
@@ -81,6 +83,7 @@ class FeatureEntry(Settings):
     scores: str | None = None  # The folder of a pair feature's scores for the phrase table.
     mode: Mode | None = None
     options: dict[str, Any] | None = None
+    preordered: bool | None = None  # Whether the feature reads the source in the parser's order.
 
     @field_validator("search_weights")
     @classmethod

@@ -14,7 +14,14 @@ from decoder.files.scratch import claimed, scratch_folder
 from decoder.files.yaml_file import YamlFile
 from decoder.model.changing import copy_parts, stage_part, switch
 from decoder.model.config import CONFIG_FILE as CONFIG_FILE
-from decoder.model.config import READERS, STANDARD_TYPES, FeatureEntry, Mode, ModelConfig
+from decoder.model.config import (
+    PREORDERING_TYPE,
+    READERS,
+    STANDARD_TYPES,
+    FeatureEntry,
+    Mode,
+    ModelConfig,
+)
 from decoder.model.config_file import write_config
 from decoder.model.ownership import has_release_name, outgoing_model
 from decoder.model.parts import check_parts, sealed
@@ -121,7 +128,7 @@ class Model:
 
         def added(config: ModelConfig, path: str, scores_path: str | None = None) -> ModelConfig:
             present, new = config.features.get(name), entry.changed(path=path, scores=scores_path)
-            if present and present.type in STANDARD_TYPES:
+            if present and present.type in (*STANDARD_TYPES, PREORDERING_TYPE):
                 raise UserError(
                     f"'{name}' is a standard feature of {self.folder}; use another --name"
                 )
@@ -187,7 +194,7 @@ class Model:
 
 def _is_same_feature(present: FeatureEntry, new: FeatureEntry, files: Path) -> bool:
     def kind(entry: FeatureEntry) -> object:
-        return entry.type, entry.mode, entry.options, len(entry.weights)
+        return entry.type, entry.mode, entry.options, entry.preordered, len(entry.weights)
 
     return kind(present) == kind(new) and (
         present.path == new.path or has_release_name(present.path or "", files)

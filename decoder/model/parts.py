@@ -8,9 +8,15 @@ from collections.abc import Collection
 from pathlib import Path
 
 from decoder.files.manifest import MANIFEST_FILE, DamageError, Manifest, seal
-from decoder.model.config import CONFIG_FILE, MEMORY_TYPE, TIED_VERSION, ModelConfig
+from decoder.model.config import (
+    CONFIG_FILE,
+    MEMORY_TYPE,
+    PREORDERING_TYPE,
+    TIED_VERSION,
+    ModelConfig,
+)
 
-_BUILT_WITH_THE_MODEL = ("phrase_table", MEMORY_TYPE)
+_BUILT_WITH_THE_MODEL = ("phrase_table", MEMORY_TYPE, PREORDERING_TYPE)
 
 
 def tied(config: ModelConfig, folder: Path, rewritten: Collection[str] = ()) -> ModelConfig:

@@ -3,6 +3,7 @@
 from decoder.model.config import SearchSettings
 from decoder.search.engine import Engine
 from decoder.search.option_sources import OptionSource
+from decoder.search.preordered import Preordered
 from decoder.search.reranking import DerivationReranker, Reranked, TranslationReranker
 from decoder.search.searchers.forced import ForcedStacks
 from decoder.search.searchers.native_stacks import NativeStacks
@@ -15,6 +16,19 @@ def free_searcher(
     engine: Engine, settings: SearchSettings, improvised_pairs: OptionSource
 ) -> Searcher:
     """The searcher that finds the best translations."""
+    searcher = _free_searcher(engine, settings, improvised_pairs)
+    return Preordered(searcher, engine) if engine.features.preordering else searcher
+
+
+def forced_searcher(engine: Engine, settings: SearchSettings) -> Searcher:
+    """The searcher that finds the best derivations of given translations."""
+    searcher = _forced_searcher(engine, settings)
+    return Preordered(searcher, engine) if engine.features.preordering else searcher
+
+
+def _free_searcher(
+    engine: Engine, settings: SearchSettings, improvised_pairs: OptionSource
+) -> Searcher:
     features = engine.features
     searcher = PluginStacks(engine) if features.search_calls_python else NativeStacks(engine)
     if not (features.replayed or features.combiner or features.suggesters):
@@ -25,8 +39,7 @@ def free_searcher(
     return Reranked(searcher, TranslationReranker(features, suggestions), settings.rescore)
 
 
-def forced_searcher(engine: Engine, settings: SearchSettings) -> Searcher:
-    """The searcher that finds the best derivations of given translations."""
+def _forced_searcher(engine: Engine, settings: SearchSettings) -> Searcher:
     features = engine.features
     if not (features.plugins or features.combiner):
         return ForcedStacks(engine)

@@ -25,6 +25,7 @@ from decoder.search.option_sources import (
     OptionSource,
     with_options,
 )
+from decoder.search.preordered import in_orders, restored_phrase
 from decoder.search.searchers.prefix import Prefix, PrefixSettings, complete_prefix
 from decoder.search.terms import Sentence
 
@@ -98,8 +99,9 @@ class Decoder:
     ) -> Hypothesis:
         """The best translation that starts with the prefix."""
         with self._lock:
-            sentence = self._with_options(sentence)
-            return complete_prefix(self._engine, sentence, prefix, settings or PrefixSettings())
+            best, *_ = in_orders([self._with_options(sentence)], self._engine)
+            found = complete_prefix(self._engine, best, prefix, settings or PrefixSettings())
+        return replace(found, phrases=[restored_phrase(step, best) for step in found.phrases])
 
     def options(
         self, sentence: Sentence, suggestion: Sequence[str] | None = None
@@ -107,7 +109,12 @@ class Decoder:
         """The scored options of a free search, or of the search that spells `suggestion`."""
         with self._lock:
             sentence = replace(self._with_options(sentence), given_translation=suggestion)
-            return self._engine.scored_options(with_options(sentence, [self._improvised_pairs]))
+            sentence = with_options(sentence, [self._improvised_pairs])
+            return [
+                (restored_phrase(option, ordered), score)
+                for ordered in in_orders([sentence], self._engine)
+                for option, score in self._engine.scored_options(ordered)
+            ]
 
     def set_tuned(self, weights: Array, combiner: Combiner | None, mode: Mode) -> None:
         """Rank by these weights and this combiner. Separate search weights stay as they are."""

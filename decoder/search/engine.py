@@ -26,7 +26,7 @@ class Engine:
     def __init__(
         self, features: FeatureSet, settings: SearchSettings, reserved: Sequence[int], threads: int
     ) -> None:
-        self.features, self._threads = features, threads
+        self.features, self.threads = features, threads
         standard, weights = features.standard, features.weights_in_search
         self.native = _native.Engine(
             table=standard.table,
@@ -50,11 +50,9 @@ class Engine:
             sentences=[sentence.words for sentence in sentences],
             terms=[sorted(sentence.terms) for sentence in sentences],
             hints=[sentence.hints for sentence in sentences],
-            threads=self._threads,
+            threads=self.threads,
         )
-        return RunningBatch(
-            native, Text.of(sentence.words for sentence in sentences), self.features
-        )
+        return RunningBatch(native, sentences, self.features)
 
     def scored_options(self, sentence: Sentence) -> list[tuple[Phrase, float]]:
         """The options that a search would have, each with its standard score out of context."""
@@ -68,8 +66,12 @@ class Engine:
 class RunningBatch:
     """Sentences that native code holds while a searcher works on them."""
 
-    def __init__(self, native: _native.Batch, source: Text, features: FeatureSet) -> None:
-        self.native, self._source, self._features = native, source, features
+    def __init__(
+        self, native: _native.Batch, sentences: Sequence[Sentence], features: FeatureSet
+    ) -> None:
+        self.native, self._features = native, features
+        self._source = Text.of(sentence.words for sentence in sentences)
+        self._orders = [sentence.order for sentence in sentences if sentence.order]
 
     def all_options(self) -> Batch:
         return self._with_options(np.arange(self.native.collect_options()))
@@ -82,7 +84,14 @@ class RunningBatch:
         values = np.zeros((len(results.totals), layout.size))
         self._features.standard.fill(values, results.standard_values)
         derivations = Derivations(sentence, steps.with_values(renumbered))
-        return NBestLists(self._with_options(used), derivations, layout, values, results.totals)
+        totals = results.totals
+        if preordering := self._features.preordering:
+            values[:, preordering.column] = np.array([order.score for order in self._orders])[
+                sentence
+            ]
+            weight = self._features.weights_in_search[preordering.column]
+            totals += weight * values[:, preordering.column]
+        return NBestLists(self._with_options(used), derivations, layout, values, totals)
 
     def _with_options(self, option_numbers: Array) -> Batch:
         arrays = self.native.describe(option_numbers)
@@ -102,7 +111,10 @@ class RunningBatch:
             improvised=arrays.improvised.view(bool),
             entry=arrays.entry,
         )
-        return Batch(self._source, options)
+        if not self._orders:
+            return Batch(self._source, options)
+        positions = np.concatenate([order.positions for order in self._orders])
+        return Batch(self._source, options, self._source.ids.with_values(positions))
 
 
 def as_ragged(rows: _native.Rows) -> Ragged:

@@ -1,6 +1,6 @@
 """The translations of a batch, as arrays (`NBestLists`) and as objects (`Hypothesis`)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
@@ -21,6 +21,13 @@ class Phrase:
     links: list[tuple[int, int]]  # Source and target positions, counted within the phrase.
     copied: bool = False  # Whether the phrase copies an unknown word.
     improvised: bool = False  # Whether the phrase comes from a network instead of the table.
+    # The words before `stop` that preordering gave to other phrases, counted from `start`.
+    gaps: tuple[int, ...] = ()
+
+    @property
+    def positions(self) -> list[int]:
+        """The positions in the sentence of the source words that the phrase translates."""
+        return [at for at in range(self.start, self.stop) if at - self.start not in self.gaps]
 
 
 def _improvised(options: Options) -> Array:
@@ -32,6 +39,7 @@ def entries_of(options: Options) -> Array:
 
 
 def phrases_of(options: Options) -> list[Phrase]:
+    gaps = [()] * len(options) if options.gaps is None else map(tuple, options.gaps.tolist())
     return [
         Phrase(start, stop, words, list(zip(source_links, target_links, strict=True)), *origin)
         for start, stop, words, source_links, target_links, *origin in zip(
@@ -42,6 +50,7 @@ def phrases_of(options: Options) -> list[Phrase]:
             options.target_links.tolist(),
             options.copied.tolist(),
             _improvised(options).tolist(),
+            gaps,
             strict=True,
         )
     ]
@@ -83,8 +92,12 @@ class NBestLists:
         sentence = self.derivations.sentence
         order = np.lexsort((-self.totals, sentence))
         ranks = np.arange(len(order)) - np.searchsorted(sentence[order], sentence[order])
-        rows = order[ranks < count]
-        derivations = Derivations(sentence[rows], self.derivations.options.take(rows))
+        return self.take(order[ranks < count])
+
+    def take(self, rows: Array) -> "NBestLists":
+        derivations = Derivations(
+            self.derivations.sentence[rows], self.derivations.options.take(rows)
+        )
         return NBestLists(
             self.batch, derivations, self.layout, self.features[rows], self.totals[rows]
         )
@@ -111,7 +124,7 @@ class NBestLists:
             Ragged.joined(self.derivations.options, steps.with_values(steps.values + len(present))),
         )
         features, totals = np.vstack([self.features, other.features]), [self.totals, other.totals]
-        batch = Batch(self.batch.source, options)
+        batch = replace(self.batch, options=options)
         return NBestLists(batch, derivations, self.layout, features, np.concatenate(totals))
 
     def hypotheses(self) -> list[list[Hypothesis]]:

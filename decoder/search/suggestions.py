@@ -39,7 +39,7 @@ class SuggestedDerivations:
         Each batch comes with the number in `sentences` of each of its sentences. A suggestion that
         breaks the demand of a term has no derivation, and so drops out.
         """
-        suggested = _new_suggestions(self.suggesters, lists, self.negation_guard)
+        suggested = _new_suggestions(self.suggesters, lists, sentences, self.negation_guard)
         size = max(_BATCH_WORDS // max(len(sentence.words) + 1 for sentence in sentences), 1)
         for first in range(0, len(suggested), size):
             batch = suggested[first : first + size]
@@ -64,7 +64,7 @@ def _to_spell(sentence: Sentence, words: Sequence[str]) -> Sentence:
 
 def _ask(suggester: Suggester, lists: NBestLists, rows: Array) -> Suggestions:
     """The suggestions for the sentences `rows`, which are numbered by their places in `rows`."""
-    source, sentence = lists.batch.source.take(rows), lists.derivations.sentence
+    source, sentence = lists.batch.original_source().take(rows), lists.derivations.sentence
     if not hasattr(suggester, "suggest_beside"):
         return suggester.suggest(source, suggester.suggestions)
     listed = np.flatnonzero(np.isin(sentence, rows))
@@ -75,13 +75,19 @@ def _ask(suggester: Suggester, lists: NBestLists, rows: Array) -> Suggestions:
 
 
 def _new_suggestions(
-    suggesters: Sequence[Suggester], lists: NBestLists, negation_guard: NegationGuard | None
+    suggesters: Sequence[Suggester],
+    lists: NBestLists,
+    sentences: Sequence[Sentence],
+    negation_guard: NegationGuard | None,
 ) -> list[tuple[int, tuple[str, ...]]]:
     """The suggestions that are not in `lists`, each with the number of its sentence."""
     if not suggesters:
         return []
     source = lists.batch.source
-    rows = np.flatnonzero((source.ids.lengths > 0) & (source.ids.lengths <= _LONGEST_SENTENCE))
+    lengths = source.ids.lengths
+    # A sentence that is searched in several orders gets its suggestions only once.
+    is_first = [not sentence.order or sentence.order.is_best for sentence in sentences]
+    rows = np.flatnonzero((lengths > 0) & (lengths <= _LONGEST_SENTENCE) & is_first)
     suggested: list[tuple[int, tuple[str, ...]]] = []
     for suggester in suggesters:
         sentence, target, _ = _ask(suggester, lists, rows)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from decoder.base.ragged import Array
 from decoder.search.hints import Hints
 
 MAX_TERM_WORDS = 63
@@ -33,6 +34,14 @@ class Term(NamedTuple):
     demand: Demand = Demand.OFFERED
 
 
+class Order(NamedTuple):
+    """How the words of a preordered sentence were moved."""
+
+    positions: Array  # The position that each word had in the original order.
+    score: float  # The value of the feature `preordering`.
+    is_best: bool
+
+
 @dataclass(frozen=True)
 class Sentence:
     """Terms may overlap, except that two terms that are FORCED or stronger may not."""
@@ -41,6 +50,7 @@ class Sentence:
     terms: Sequence[Term] = ()
     given_translation: Sequence[str] | None = None  # What a forced search must spell.
     hints: Hints | None = None  # A model without a translation memory ignores them.
+    order: Order | None = None  # Set once the sentence has been preordered.
 
 
 def as_sentence(sentence: Sequence[str] | Sentence) -> Sentence:

@@ -23,6 +23,7 @@ from scripts.bench.phrase_based import (
     decoding,
     documents,
     lm_estimation,
+    preordering,
     raw_text,
     reordering,
     scale,
@@ -41,6 +42,7 @@ _CORPUS_TITLES = {
     "multi30k": "Multi30k",
     "europarl": "Europarl",
     "tanaka": "Tanaka",
+    "tatoeba-zh": "Tatoeba, Chinese",
     hybrid.SMALL_CORPUS: "Multi30k, first 2,000 pairs",
 }
 
@@ -125,6 +127,11 @@ def _phrases(settings: Settings, corpora: Sequence[str]) -> Iterator[Result]:
         yield Result(f"orientations/{name}", _CORPUS_TITLES[name], [name], orientations)
 
 
+def _preordered_hybrid(settings: Settings, name: str) -> Table:
+    network = _tuned_systems(settings, name).network("seq2seq")
+    return preordering.hybrid_table(settings, name, network.folder / "network")
+
+
 def _busy_machine(settings: Settings, networks: Sequence[str]) -> Iterator[Result]:
     yield Result("busy/multi30k", "Multi30k, first 2,500 pairs", networks, busy_machine.table())
 
@@ -170,6 +177,10 @@ PARTS = {
     "lm": Part(["europarl"], _for_each_corpus("lm", lm_estimation.table), ["moses", "threads"]),
     "scale": Part(list(scale.SIZES), _scale, ["release", "threads"]),
     "reordering": Part(_ALL_CORPORA, _for_each_corpus("reordering", reordering.table), []),
+    "preordering": Part(
+        list(preordering.CORPORA), _for_each_corpus("preordering", preordering.table), []
+    ),
+    "preordered": Part(["tanaka"], _for_each_corpus("preordered-hybrid", _preordered_hybrid)),
     "alignment": Part(list(alignment.METHODS), _alignment, ["fast_align", "eflomal", "threads"]),
     "lookups": Part(
         ["multi30k", "europarl"],

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import accumulate
 
+from decoder.search.nbest import Phrase
 from smt.display.terminal import in_columns, printable
 from smt.phrase_tables.looking_up import Entry, PhraseReport
 from smt.translating.explanation import Explanation, RunnerUp
@@ -41,10 +42,17 @@ def forced_line(number: int, translation: Translation) -> str:
     """An n-best line that ends in Moses' form of the phrases: source=target, ranges inclusive."""
     stops = accumulate(len(phrase.words) for phrase in translation.phrases)
     spans = " ".join(
-        f"{_range(phrase.start, phrase.stop)}={_range(stop - len(phrase.words), stop)}"
+        f"{_source_range(phrase)}={_range(stop - len(phrase.words), stop)}"
         for phrase, stop in zip(translation.phrases, stops, strict=True)
     )
     return f"{nbest_line(number, translation, links=False)} ||| {spans}"
+
+
+def _source_range(phrase: Phrase) -> str:
+    """A phrase with gaps, which Moses has no form for, lists its positions."""
+    if phrase.gaps:
+        return ",".join(map(str, phrase.positions))
+    return _range(phrase.start, phrase.stop)
 
 
 def _range(start: int, stop: int) -> str:

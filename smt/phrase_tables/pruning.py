@@ -9,6 +9,7 @@ import numpy as np
 from decoder.base.errors import UserError
 from decoder.base.ragged import Array
 from decoder.base.runtime import thread_count
+from decoder.features.preordering import parser_of
 from decoder.files.lines import StrPath
 from decoder.model.folder import Model
 from decoder.model.phrase_table import PhraseTable
@@ -77,7 +78,7 @@ def _chosen(
     elif by == TOP_K:
         merit, threshold = -rank.astype(np.float32), 1 - (top or _DEFAULT_TOP)
     elif corpus:
-        merit, usual_threshold = significance(table, *corpus, threads)
+        merit, usual_threshold = significance(table, parser_of(scored.model), *corpus, threads)
         threshold = usual_threshold if threshold is None else threshold
     else:
         merit = scored.stored[by][:].mean(axis=1)

@@ -9,14 +9,21 @@ from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text, Vocabulary
 from decoder.files.lines import StrPath
 from decoder.model.phrase_table import PhraseTable
+from decoder.preordering.parser import Parser
 from smt.corpus.parallel_text import read_usable
 from smt.phrase_tables import _native
+from smt.preordering.permuting import best_order, permuted_text
 
 _EPSILON = 0.01
 
 
 def significance(
-    table: PhraseTable, source: StrPath, target: StrPath, encoding: str, threads: int
+    table: PhraseTable,
+    parser: Parser | None,
+    source: StrPath,
+    target: StrPath,
+    encoding: str,
+    threads: int,
 ) -> tuple[Array, float]:
     """Return each entry's -ln p by Fisher's exact test, and the paper's threshold α + ε.
 
@@ -24,6 +31,8 @@ def significance(
     pairs.
     """
     sources, targets = read_usable(source, target, encoding)
+    if parser:
+        sources = permuted_text(sources, best_order(parser, sources, threads))
     tested = _native.significance(
         table,
         source_text=_in_ids(sources, table.source_vocabulary),

@@ -13,6 +13,7 @@ from decoder.files.settings import Location, Settings
 from decoder.files.yaml_file import YamlFile
 from decoder.model.config import (
     MEMORY_TYPE,
+    PREORDERING_TYPE,
     STANDARD_TYPES,
     FeatureName,
     Languages,
@@ -98,6 +99,7 @@ class Experiment(Settings):
     letters: LetterSettings | None = None
     data: Data
     alignment: AlignmentSettings = AlignmentSettings()
+    preordering: bool = False
     phrases: PhraseSettings = PhraseSettings()
     lm: LmSettings = LmSettings()
     meaning: MeaningSettings = MeaningSettings()
@@ -210,6 +212,10 @@ class ExperimentFile:
         if name in (*STANDARD_TYPES, MEMORY_TYPE, LM_NAME):
             raise UserError(
                 f"{self._file.place(location)}: '{name}' is in every system; leave it out"
+            )
+        if name == PREORDERING_TYPE:
+            raise UserError(
+                f"{self._file.place(location)}: write 'preordering: true' outside 'features'"
             )
         kind, mode = str(options.pop("type", name)), options.pop("mode", None)
         options = self._plugin_options("trainer", kind, options, location, location)

@@ -1,6 +1,6 @@
 """The steps of an experiment: the inputs that each depends on, and the work that it does."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from smt.pipeline.experiment import ExperimentFile, FeatureRequest
 from smt.pipeline.memory_steps import MEMORY_STEP, add_memory_step, add_texts_step
 from smt.pipeline.report.tables import BASELINE
 from smt.pipeline.steps import Step, Steps, folders_in
+from smt.pipeline.systems import preordering
 from smt.pipeline.systems.building import (
     ALIGN_STEP,
     LINKS_FILE,
@@ -50,6 +51,7 @@ class ExperimentSteps:
     ) -> None:
         self._file, self._settings, self._corpus = file, file.settings, corpus
         self._runtime, self._steps = runtime, steps
+        self._preordered: Step | None = None  # The step `preorder`, if its parser is used.
 
     @property
     def _prepared(self) -> Path:
@@ -57,9 +59,17 @@ class ExperimentSteps:
 
     @property
     def _aligned_files(self) -> tuple[Path, Path, Path]:
-        """The source, the target and the links of the training pairs."""
-        links = self._steps.finished(ALIGN_STEP).folder / LINKS_FILE
+        """The source, the target and the links of the training pairs, in the original order."""
+        links = (self._preordered or self._steps.finished(ALIGN_STEP)).folder / LINKS_FILE
         return self._prepared / SOURCE_TEXT, self._prepared / TARGET_TEXT, links
+
+    @property
+    def _files_as_searched(self) -> tuple[Path, Path, Path]:
+        """The same files, with the source in the order in which the search reads it."""
+        if not self._preordered:
+            return self._aligned_files
+        folder = self._preordered.folder / preordering.PREORDERED_FOLDER
+        return folder / SOURCE_TEXT, self._prepared / TARGET_TEXT, folder / LINKS_FILE
 
     def prepare(self) -> Step:
         corpus, settings = self._corpus, self._settings.preparation
@@ -80,17 +90,30 @@ class ExperimentSteps:
         return self._steps.run(PREPARE_STEP, [settings.model_dump(), *texts], work)
 
     def build_untuned(self) -> FinishedStep:
-        """Run the steps `align`, `extract`, `lm` and `meaning`."""
+        """Run the steps `align`, `preorder`, `extract`, `lm` and `meaning`."""
         corpus = CorpusOnDisk(
             source=self._prepared / SOURCE_TEXT,
             target=self._prepared / TARGET_TEXT,
             lm_text=self._prepared / _LM_TEXT,
         )
         settings = SystemSettings(self._file.alignment, self._settings.phrases, self._settings.lm)
+        if self._settings.preordering:
+            corpus = self._preorder(corpus.aligned(settings.alignment, self._runtime, self._steps))
         return self._guard_meaning(build_system(corpus, settings, self._runtime, self._steps))
 
+    def _preorder(self, corpus: CorpusOnDisk) -> CorpusOnDisk:
+        files, aligner, runtime = self._aligned_files, self._file.alignment, self._runtime
+        step = self._steps.run(
+            preordering.PREORDER_STEP,
+            [*files, aligner.model_dump(), runtime.seed],
+            lambda folder: preordering.preorder_corpus(files, aligner, runtime, folder)._asdict(),
+        )
+        self._preordered = step if step.result["used"] else None
+        source, _, links = self._files_as_searched
+        return replace(corpus, source=source, links=links)
+
     def _guard_meaning(self, built: FinishedStep) -> FinishedStep:
-        settings, files = self._settings, self._aligned_files
+        settings, files = self._settings, self._files_as_searched
         # A system of characters has no words whose meaning could be lost.
         if settings.tokenizer == "characters" or not settings.meaning.has_features:
             return built
@@ -138,13 +161,14 @@ class ExperimentSteps:
         return self._steps.run("back-translate", inputs, work)
 
     def train(self, name: str, request: FeatureRequest, back_translated: Step | None) -> Step:
-        source, target, links = self._aligned_files
+        source, target, links = self._files_as_searched
         files: dict[str, Any] = {"source": source, "target": target, "links": links}
         if request.needs == {"target"}:
             files = {"target": self._prepared / _LM_TEXT}
         elif request.takes_back_translations:
             folder = back_translated.folder if back_translated else self._prepared
             files = {"source": folder / SOURCE_TEXT, "target": folder / TARGET_TEXT}
+        preordered = bool(self._preordered) and files.get("source") == source
         seed = self._settings.seed
         return self._steps.run(
             f"train-{name}",
@@ -154,6 +178,7 @@ class ExperimentSteps:
                 **files,
                 output=folder / MODEL_FOLDER,
                 prepared=self._prepared,
+                preordered=preordered,
                 options=request.options,
                 threads=self._runtime.threads,
                 device=self._runtime.device,
@@ -170,15 +195,22 @@ class ExperimentSteps:
             settings = settings.changed(tuning=settings.tuning.without_network())
         is_first = system == BASELINE and settings.translation_memory
         memory = self._steps.finished(MEMORY_STEP) if is_first else None
+        preordered = self._preordered if system == BASELINE else None
         added = list(zip(self._file.features.items(), trained, strict=False))
 
+        search = settings.search_settings
+        if self._preordered and "beam" not in settings.search.model_fields_set:
+            search = search.changed(beam=preordering.BEAM)
+
         def with_search(config: ModelConfig) -> ModelConfig:
-            return config.changed(search=settings.search_settings)
+            return config.changed(search=search)
 
         def work(folder: Path) -> dict[str, Any]:
             with Model(start.folder / MODEL_FOLDER).copying_to(folder / MODEL_FOLDER) as model:
                 preparing.attach(model, prepared, settings.protect)
                 model.update(with_search)
+                if preordered:
+                    preordering.attach_parser(model, preordered.folder)
                 if memory:
                     attach_memory(model, memory.folder)
                 for (name, request), step in added:
@@ -195,10 +227,10 @@ class ExperimentSteps:
         options = settings.model_dump(
             include={"languages", "tokenizer", "protect", "tuning", "seed"}
         )
-        options["search"] = settings.search_settings.model_dump()
+        options["search"] = search.model_dump()
         features = [(request.mode, step.key) for (_, request), step in added]
         inputs = [start.key, features, prepared / TEXT_FOLDER, *dev, options]
-        inputs += [memory.key] if memory else []
+        inputs += [step.key for step in (memory, preordered) if step]
         return self._steps.run(f"tune-{system}", inputs, work)
 
     def test(self, system: str, tuned: Step, baseline: Step | None) -> Step:

@@ -11,6 +11,7 @@ from smt.pipeline.report.page import html_report
 from smt.pipeline.report.tables import BASELINE
 from smt.pipeline.steps import Step
 from smt.pipeline.systems.building import MODEL_FOLDER
+from smt.pipeline.systems.preordering import PREORDER_STEP
 from smt.pipeline.testing import OUTPUT_FILE, sentences_in
 from smt.submodels.description import describe
 
@@ -44,12 +45,14 @@ def publish(
 
 
 def _results(run: FinishedRun, settings: Experiment, corpus: Corpus) -> dict[str, Any]:
+    verdicts = [step.result for step in run.all_steps if step.name == PREORDER_STEP]
     return {
         "format": _RESULTS_VERSION,
         "languages": dict(settings.languages),
         "held_out": corpus.held_out,
         "in_train": corpus.in_train,
         **run.prepared.result,
+        **({"preordering": verdicts[0]} if verdicts else {}),
         "losses": {
             name: describe(step.folder / MODEL_FOLDER).losses or []
             for name, step in run.trained.items()

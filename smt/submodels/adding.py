@@ -14,7 +14,7 @@ from decoder.files.lines import StrPath
 from decoder.files.locks import unchanged
 from decoder.files.manifest import MANIFEST_FILE, RESTORE, DamageError, Manifest, check
 from decoder.files.scratch import scratch_folder
-from decoder.model.config import NGRAM_TYPE, FeatureEntry, Mode
+from decoder.model.config import NGRAM_TYPE, PREORDERING_TYPE, FeatureEntry, Mode
 from decoder.model.folder import Model
 from decoder.model.ngram import NgramModel
 from decoder.model.parts import check_part
@@ -92,9 +92,18 @@ def join(
         submodel = describe(folder).changed(name=name, mode=mode)
         if submodel.type == NGRAM_TYPE and submodel.mode == "rescore":
             raise UserError("an n-gram LM is always scored in search; leave out the mode")
+        if submodel.preordered and not model.name_of(PREORDERING_TYPE):
+            raise UserError(
+                f"{folder} was trained on preordered text, and {model.folder} does not preorder; "
+                f"train it again with --model {model.folder}"
+            )
         feature = load_submodel(submodel, folder, runtime or Runtime())
     entry = FeatureEntry(
-        type=submodel.type, weights=submodel.weights, mode=submodel.mode, options=submodel.options
+        type=submodel.type,
+        weights=submodel.weights,
+        mode=submodel.mode,
+        options=submodel.options,
+        preordered=submodel.preordered,
     )
     name = submodel.name or submodel.type
     if not isinstance(feature, PairFeature) or submodel.mode == "rescore":

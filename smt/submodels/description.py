@@ -22,6 +22,7 @@ class SubModel(Settings):
     name: FeatureName | None = None
     mode: Mode | None = None
     options: dict[str, Any] | None = None  # Handed to the feature when it is loaded.
+    preordered: bool | None = None  # `smt train` sets this if the source text was preordered.
     losses: list[float] | None = None  # The held-out loss after each epoch of training.
 
 

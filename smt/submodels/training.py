@@ -8,6 +8,7 @@ from decoder.base.errors import UserError
 from decoder.base.plugins import load_plugin
 from decoder.base.runtime import Device, Runtime, is_follower, thread_count
 from decoder.base.vocabulary import Text
+from decoder.features.preordering import parser_of
 from decoder.files.atomic import check_replaceable, writing_folder
 from decoder.files.lines import StrPath
 from decoder.files.scratch import scratch_folder
@@ -17,6 +18,7 @@ from decoder.model.folder import Model
 from decoder.model.ownership import paths_in
 from smt.corpus import preparing
 from smt.corpus.parallel_text import AlignedCorpus, as_paths, read_monolingual, read_usable
+from smt.preordering.permuting import best_order, permuted_links, permuted_text
 from smt.sharding.resources import with_resources
 from smt.submodels.adding import join
 from smt.submodels.description import DESCRIPTION_FILE, SubModel
@@ -51,6 +53,7 @@ def train(
     output: StrPath | None = None,
     model: StrPath | None = None,
     prepared: StrPath | None = None,
+    preordered: bool = False,
     name: str | None = None,
     mode: Mode | None = None,
     options: Mapping[str, Any] | None = None,
@@ -63,7 +66,8 @@ def train(
     """Train on tokenised text; write the sub-model to `output`, add it to `model`, or both.
 
     `prepared` is the folder of `smt prepare` that the tokens come from. By default, they are taken
-    to be tokens of `model`.
+    to be tokens of `model`. If `model` preorders, a trainer that needs links gets the source in the
+    model's order; `preordered` says that the files are in that order already.
     """
     trainer: Trainer = load_plugin("trainer", kind)()
     chosen = trainer.Options.parse(options or {})
@@ -75,6 +79,11 @@ def train(
     data: TrainingData = None, Text.of([]), None
     if not hasattr(trainer, "needs_corpus") or trainer.needs_corpus(chosen):
         data = _read(kind, trainer.needs, source, targets, links, encoding)
+    words, translations, word_links = data
+    if not preordered and receiver and words and word_links and (parser := parser_of(receiver)):
+        order = best_order(parser, words, thread_count(threads))
+        data = permuted_text(words, order), translations, permuted_links(word_links, order)
+        preordered = True
     speller = _speller(prepared, receiver)
 
     home = Path(output).resolve() if output else Path(str(model), name or kind)
@@ -92,7 +101,10 @@ def train(
             job = TrainingJob(*data, draft, checkpoints, runtime, speller=speller)
             submodel, losses = trainer.train(job, chosen), [round(loss, 4) for loss in job.losses]
             submodel = submodel.changed(
-                name=name or submodel.name or kind, mode=mode, losses=losses or None
+                name=name or submodel.name or kind,
+                mode=mode,
+                preordered=preordered or None,
+                losses=losses or None,
             )
             submodel.save(draft / DESCRIPTION_FILE)
         if receiver:

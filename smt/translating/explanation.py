@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import mul
 from typing import Literal
 
@@ -35,6 +35,7 @@ class UsedPhrase:
     origin: Origin
     score: float
     alternatives: list[Alternative]  # The best other translations of the same words.
+    gaps: list[int] = field(default_factory=list)  # As in `Phrase`.
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,11 @@ def explanation_of(
         UsedPhrase(
             phrase.start,
             phrase.stop,
-            source[phrase.start : phrase.stop],
+            [source[position] for position in phrase.positions],
             phrase.words,
             phrase.links,
             *detail,
+            list(phrase.gaps),
         )
         for phrase, detail in zip(best.phrases, details, strict=True)
     ]
@@ -123,31 +125,32 @@ def _phrase_details(
     if part.recalled:
         yield "memory", 0.0, []
         return
-    options: dict[tuple[int, int], dict[tuple[str, ...], float]] = defaultdict(dict)
+    options: dict[tuple[int, ...], dict[tuple[str, ...], float]] = defaultdict(dict)
     for option, score in sorted(decoder.options(part.sentence), key=lambda scored: -scored[1]):
-        options[option.start, option.stop].setdefault(tuple(option.words), score)
+        options[_place(option)].setdefault(tuple(option.words), score)
     unlisted = [
-        phrase
-        for phrase in best.phrases
-        if tuple(phrase.words) not in options[phrase.start, phrase.stop]
+        phrase for phrase in best.phrases if tuple(phrase.words) not in options[_place(phrase)]
     ]
     if unlisted:
         # A network's suggestion may use phrases that are not among the usual options. Their scores
         # are found among the options that fit this translation.
         for option, score in decoder.options(part.sentence, best.words):
             if option in unlisted:
-                options[option.start, option.stop][tuple(option.words)] = score
+                options[_place(option)][tuple(option.words)] = score
     from_memory = _from_memory(part, best, decoder)
     for phrase in best.phrases:
-        start, stop = phrase.start, phrase.stop
-        score = options[start, stop].pop(tuple(phrase.words))
+        score = options[_place(phrase)].pop(tuple(phrase.words))
         alternatives = [
             Alternative(list(words), alternative_score)
-            for words, alternative_score in options[start, stop].items()
+            for words, alternative_score in options[_place(phrase)].items()
         ]
         origin = _origin(part, phrase, decoder)
         origin = "memory" if origin == "table" and phrase in from_memory else origin
         yield origin, score, alternatives[:_ALTERNATIVES]
+
+
+def _place(phrase: Phrase) -> tuple[int, ...]:
+    return tuple(phrase.positions)
 
 
 def _from_memory(part: SourceSentence, best: Hypothesis, decoder: Decoder) -> list[Phrase]:
@@ -155,14 +158,8 @@ def _from_memory(part: SourceSentence, best: Hypothesis, decoder: Decoder) -> li
     if not part.sentence.hints:
         return []
     unhinted = decoder.options(replace(part.sentence, hints=None), best.words)
-    known = {
-        (option.start, option.stop, *option.words)
-        for option, _ in unhinted
-        if not option.improvised
-    }
-    return [
-        phrase for phrase in best.phrases if (phrase.start, phrase.stop, *phrase.words) not in known
-    ]
+    known = {(_place(option), *option.words) for option, _ in unhinted if not option.improvised}
+    return [phrase for phrase in best.phrases if (_place(phrase), *phrase.words) not in known]
 
 
 def _origin(part: SourceSentence, phrase: Phrase, decoder: Decoder) -> Origin:

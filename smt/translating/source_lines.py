@@ -43,7 +43,10 @@ class SourceSentence:
         first, last = (bisect_left(terms, (edge,)) for edge in (phrase.start, phrase.stop))
         for term in terms[first:last]:
             size, wanted = len(term.words), list(term.words)
-            if term.demand == Demand.OFFERED and term[:2] != (phrase.start, phrase.stop):
+            is_elsewhere = term.start - phrase.start in phrase.gaps
+            if is_elsewhere or (
+                term.demand == Demand.OFFERED and term[:2] != (phrase.start, phrase.stop)
+            ):
                 continue
             position = next((i for i in range(len(words)) if words[i : i + size] == wanted), None)
             if position is not None:

@@ -18,7 +18,7 @@ MEMBERS = {
     "decoder.Extension": "scores handles keys",
     "decoder.Hypothesis": "words total features phrases links",
     "decoder.Options": "sentence start stop copied target source_links target_links improvised",
-    "decoder.Phrase": "start stop words links copied improvised",
+    "decoder.Phrase": "start stop words links copied improvised gaps positions",
     "decoder.Ragged": "values offsets lengths rows positions take with_values sums tolist",
     "decoder.Runtime": "threads device seed temp_dir",
     "decoder.Suggestions": "sentence target totals",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from smt.display.terminal import in_columns
+from smt.pipeline.systems.preordering import Verdict
 from smt.translating.evaluation import verdict
 from smt.tuning.objectives import OBJECTIVES
 from smt.tuning.tuning import describe_runs
@@ -51,6 +52,8 @@ def notes(results: Mapping[str, Any]) -> list[str]:
     if hybrid := systems.get(HYBRID):
         gain = hybrid["bleu"] - systems[BASELINE]["bleu"]
         lines.append(f"Hybrid test BLEU: {verdict(gain, hybrid['p_values']['bleu'])}.")
+    if preordering := results.get("preordering"):
+        lines.append(Verdict(**preordering).text)
     for name, system in systems.items():
         if len(runs := system["tuning"]["runs"]) > 1:
             lines.append(f"Dev scores of the {name}: {describe_runs(runs)}.")

@@ -151,6 +151,7 @@ def _phrase_signals(lists: NBestLists, table: PhraseTable) -> Signals:
     """A value for each step of each derivation."""
     options, steps = lists.batch.options, lists.derivations.options
     start, stop = options.start[steps.values], options.stop[steps.values]
+    width = stop - start - (0 if options.gaps is None else options.gaps.lengths[steps.values])
     entries = entries_of(options)[steps.values]
     in_table, length = entries >= 0, np.maximum(options.target.ids.lengths[steps.values], 1)
     scores, counts = np.zeros((len(entries), table.score_count)), np.zeros((2, len(entries)))
@@ -165,9 +166,9 @@ def _phrase_signals(lists: NBestLists, table: PhraseTable) -> Signals:
         **{f"phrase score {i}": values for i, values in enumerate(scores.T)},
         "source phrase count": np.log1p(np.fmax(counts[0], 0)),
         "phrase pair count": np.log1p(np.fmax(counts[1], 0)),
-        "phrase length": np.log(stop - start),
-        "phrase growth": np.log(length / (stop - start)),
-        "phrase is sentence": stop - start == sentence_lengths,
+        "phrase length": np.log(width),
+        "phrase growth": np.log(length / width),
+        "phrase is sentence": width == sentence_lengths,
         "phrase has moved": start != np.where(steps.positions > 0, np.roll(stop, 1), 0),
     }
 
