@@ -42,6 +42,8 @@ class Batch:
     options: Options
     # If the sentences are preordered, the position that each word had in the original order.
     order: Ragged | None = None
+    # For each sentence, the words of the lines before it, if a feature has `context_lines`.
+    context: Text | None = None
 
     def spans(self) -> Ragged:
         """For each option, where its source words lie in `source.ids.values`."""
@@ -77,7 +79,7 @@ class Batch:
         is_gap.values[offsets[spans.rows] + words] = False
         gaps = Ragged(is_gap.positions[is_gap.values], offsets - spans.offsets)
         options = replace(options, start=start, stop=stop, source_links=links, gaps=gaps)
-        return Batch(self.original_source(), options)
+        return Batch(self.original_source(), options, context=self.context)
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,6 +62,9 @@ class FeatureSet:
         ]
         self.negation_guard = NegationGuard.of_model(model) if self.suggesters else None
         self.max_words = word_limit(self.plugins.values())
+        self.context_lines: int = max(
+            (getattr(plugin, "context_lines", 0) for plugin in self.plugins.values()), default=0
+        )
 
         # These two are masks over the feature vector.
         self.from_plugins = ~np.isin(np.arange(self.layout.size), self.standard.columns)

@@ -3,7 +3,8 @@
 A feature is a class built as `Feature(folder, options, runtime)` and named in the entry-point
 group `hybrid_smt.features`. The methods that the class has decide its kind. Scores are unweighted
 arrays of shape `[n, score_count]`. A feature that cannot read long sentences sets the attribute
-`max_words`, and the decoder then refuses longer ones.
+`max_words`, and the decoder then refuses longer ones. A feature that wants the lines before each
+sentence sets `context_lines`, and finds their words in `Batch.context`.
 """
 
 from typing import NamedTuple, Protocol, runtime_checkable

@@ -1,6 +1,7 @@
 """The bridge to native code: sentences go in, and its arrays come back as options and lists."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -72,6 +73,9 @@ class RunningBatch:
         self.native, self._features = native, features
         self._source = Text.of(sentence.words for sentence in sentences)
         self._orders = [sentence.order for sentence in sentences if sentence.order]
+        self._context = None
+        if features.context_lines:
+            self._context = Text.of([*chain(*sentence.context)] for sentence in sentences)
 
     def all_options(self) -> Batch:
         return self._with_options(np.arange(self.native.collect_options()))
@@ -112,9 +116,9 @@ class RunningBatch:
             entry=arrays.entry,
         )
         if not self._orders:
-            return Batch(self._source, options)
+            return Batch(self._source, options, context=self._context)
         positions = np.concatenate([order.positions for order in self._orders])
-        return Batch(self._source, options, self._source.ids.with_values(positions))
+        return Batch(self._source, options, self._source.ids.with_values(positions), self._context)
 
 
 def as_ragged(rows: _native.Rows) -> Ragged:

@@ -69,6 +69,7 @@ def in_orders(sentences: Sequence[Sentence], engine: Engine) -> list[Sentence]:
             sentence.given_translation,
             hints[row],
             Order(positions[row], float(scores[row]), is_best[row]),
+            sentence.context,
         )
         for row, sentence in enumerate(originals)
     ]

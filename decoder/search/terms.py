@@ -51,6 +51,7 @@ class Sentence:
     given_translation: Sequence[str] | None = None  # What a forced search must spell.
     hints: Hints | None = None  # A model without a translation memory ignores them.
     order: Order | None = None  # Set once the sentence has been preordered.
+    context: Sequence[Sequence[str]] = ()  # The lines before the sentence, if a feature reads them.
 
 
 def as_sentence(sentence: Sequence[str] | Sentence) -> Sentence:

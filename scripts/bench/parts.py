@@ -16,6 +16,7 @@ from scripts.bench.neural import (
     lookups,
     pruning,
     search_speed,
+    topics,
 )
 from scripts.bench.phrase_based import (
     alignment,
@@ -132,6 +133,11 @@ def _preordered_hybrid(settings: Settings, name: str) -> Table:
     return preordering.hybrid_table(settings, name, network.folder / "network")
 
 
+def _topics(settings: Settings, names: Sequence[str]) -> Iterator[Result]:
+    for name in names:
+        yield Result(f"topics/{name}", topics.TITLES[name], [name], topics.table(settings, name))
+
+
 def _busy_machine(settings: Settings, networks: Sequence[str]) -> Iterator[Result]:
     yield Result("busy/multi30k", "Multi30k, first 2,500 pairs", networks, busy_machine.table())
 
@@ -194,6 +200,8 @@ PARTS = {
     "pretrained": Part(list(pretrained_tables.TABLES), _by_name(pretrained_tables.TABLES)),
     "features": Part([*NETWORKS, *features.MIXES], _features, ["corpus", "threads", "device"]),
     "phrases": Part(_SMALLER_CORPORA, _phrases),
+    "units": Part(_SMALLER_CORPORA, _on_tuned_systems("units", features.unit_table)),
+    "topics": Part(list(topics.TITLES), _topics, ["threads"]),
     "speed": Part(_SMALLER_CORPORA, _on_tuned_systems("speed", search_speed.table)),
     "pruning": Part(["europarl"], _on_tuned_systems("pruning", pruning.table)),
     "hybrid": Part(hybrid.CORPORA, _on_tuned_systems("hybrid", hybrid.comparison_table)),

@@ -25,6 +25,7 @@ NETWORKS = {
     "nnjm_encoder": "nnjm --sentence-encoder true",
     "nnltm": "nnltm",
     "rnn_joint": "rnn_joint",
+    "mtu_rnn": "mtu_rnn",
     "rnn_lm_r2l": "rnn_lm --direction right-to-left",
     "nnjm_r2l": "nnjm --direction right-to-left",
     "nnjm_t2s": "nnjm --predict source",

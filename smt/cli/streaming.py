@@ -69,7 +69,7 @@ def translate_stream(
     json: bool,
     editor: PostEditor | None = None,
 ) -> None:
-    lines_done = 0
+    lines_done, previous = 0, None
 
     def format_line(number: int, translation: Translation) -> str:
         if json:
@@ -77,7 +77,10 @@ def translate_stream(
         return nbest_line(number, translation, links) if nbest else linked_line(translation)
 
     def answer(lines: list[str]) -> None:
-        read = translator.read(lines, document=editor.document if editor else None)
+        nonlocal previous
+        document = editor.document if editor else None
+        read = translator.read(lines, document=document, previous=previous)
+        previous = read[-1] if read else previous
         if nbest or links or json:
             lists = translator.nbest_read(read, nbest or 1, with_confidence=json)
             output = [

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from operator import add, attrgetter
 
@@ -119,6 +119,7 @@ class LineReader:
         verbatim = TextProcessor(PlainSide(), PlainSide())
         self.text = TextProcessor.of_model(decoder.model) if decoder else verbatim
         self._protection = decoder.model.config.text.protection if decoder else "none"
+        self._context_lines = decoder.features.context_lines if decoder else 0
         if decoder and self._protection != "none":
             decoder.reserve(self.text.target.reserved)
         if decoder and (guard := NegationGuard.of_model(decoder.model)):
@@ -149,6 +150,22 @@ class LineReader:
             sentences.append(self._sentence(part, inside, start))
             start, first_word = start + len(part.text), stop_word
         return SourceLine(segment.text, sentences, gaps)
+
+    def in_context(
+        self, lines: list[SourceLine], previous: SourceLine | None = None
+    ) -> list[SourceLine]:
+        """Tell each sentence of the lines before its own, if a feature reads them.
+
+        `previous` is the line before the first. The lines are changed in place, and returned.
+        """
+        for line in lines if self._context_lines else ():
+            if previous and previous.document == line.document:
+                earlier = *previous.sentences[0].sentence.context, previous.words
+                context = earlier[-self._context_lines :]
+                for part in line.sentences:
+                    part.sentence = replace(part.sentence, context=context)
+            previous = line
+        return lines
 
     def check(self, glossary: Glossary) -> None:
         """Refuse a glossary with a term that is too long for the search, before any work starts."""

@@ -228,7 +228,9 @@ class Translator:
         *glossaries: Glossary,
         contexts: Sequence[str] | None = None,
         document: str | None = None,
+        previous: SourceLine | None = None,
     ) -> list[SourceLine]:
+        """The lines are taken to follow each other in a text, in which `previous` came before."""
         if isinstance(lines, str):
             raise TypeError("expected a list of lines, not one string")
         if any(glossaries):
@@ -241,7 +243,7 @@ class Translator:
             raise UserError(f"there are {len(source_lines):,} lines and {len(contexts):,} contexts")
         for index, line in enumerate(source_lines):
             line.context, line.document = contexts[index] if contexts else "", document
-        return source_lines
+        return self._reader.in_context(source_lines, previous)
 
     def translate_read(self, lines: Sequence[SourceLine]) -> list[str]:
         return list(self.replicas.map(Translator._texts, self, self.looked_up(lines)))

@@ -60,7 +60,7 @@ def calibrate(
     with Model(model).in_turn():
         decoder = Decoder(model, threads=threads, device=device)
         reader, (lines, *translations) = LineReader(decoder), read_parallel(files, encoding)
-        source_lines = list(map(reader.read, lines))
+        source_lines = reader.in_context(list(map(reader.read, lines)))
         check_line_lengths(source_lines, decoder.max_words, f"{source}, ")
         calibration = fit_calibration(decoder, reader, source_lines, translations, threads)
         with scratch_folder(Path(model)) as scratch:

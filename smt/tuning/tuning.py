@@ -114,7 +114,7 @@ def tune_model(
     if decoder.features.search_weights is not None:
         logger.info("The search keeps its weights; those that rank its lists are tuned")
     reader = LineReader(decoder)
-    source_lines = list(map(reader.read, lines[0]))
+    source_lines = reader.in_context(list(map(reader.read, lines[0])))
     check_line_lengths(source_lines, decoder.max_words, f"{files[0]}, ")
     sentences = [part.sentence for line in source_lines for part in line.sentences]
     sizes = [len(line.sentences) for line in source_lines]

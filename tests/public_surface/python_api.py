@@ -12,7 +12,7 @@ from public_surface.surface import parts_of
 
 # The members that the manual describes. Any other member of these classes is internal.
 MEMBERS = {
-    "decoder.Batch": "source options spans source_phrases",
+    "decoder.Batch": "source options context spans source_phrases",
     "decoder.Decoder": "decode force set_weights",
     "decoder.Derivations": "sentence options target links",
     "decoder.Extension": "scores handles keys",

@@ -24,6 +24,7 @@ NETWORKS = {
     "nnltm": ("nnltm", {"hidden": 16}),
     "rnn_lm": ("rnn_lm", FLOAT | {"hidden": 16, "cell": "gru"}),
     "rnn_joint": ("rnn_joint", FLOAT | {"hidden": 16}),
+    "mtu_rnn": ("mtu_rnn", FLOAT | {"hidden": 16}),
     # The devices put sentences into a batch in different orders, so they would draw other noise.
     "transformer": ("seq2seq", SEQ2SEQ | {"dropout": 0, "word_dropout": 0}),
     "both_directions": (
@@ -32,6 +33,7 @@ NETWORKS = {
     ),
     "conditional_gru": ("seq2seq", SEQ2SEQ | {"architecture": "rnn"}),
     "brae": ("brae", {"embedding": 8}),
+    "topic": ("topic", {"embedding": 8}),
     "cptm": ("cptm", {}),
     "bilingual_embedding": ("bilingual_embedding", {}),
     "rae_reordering": ("rae_reordering", {"embedding": 16}),
