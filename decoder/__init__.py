@@ -10,6 +10,8 @@ from decoder.base.vocabulary import Text
 from decoder.features.batch import Batch, Derivations, Options
 from decoder.features.protocols import (
     Extension,
+    JoinFeature,
+    Leaves,
     PairFeature,
     PhraseFeature,
     SentenceFeature,
@@ -17,6 +19,7 @@ from decoder.features.protocols import (
     Suggester,
     Suggestions,
 )
+from decoder.features.trees import Joins, Trees
 from decoder.files.settings import Settings
 from decoder.search.decoder import Decoder
 from decoder.search.nbest import Hypothesis, Phrase
@@ -28,6 +31,9 @@ __all__ = [
     "Derivations",
     "Extension",
     "Hypothesis",
+    "JoinFeature",
+    "Joins",
+    "Leaves",
     "Options",
     "PairFeature",
     "Phrase",
@@ -40,5 +46,6 @@ __all__ = [
     "Suggester",
     "Suggestions",
     "Text",
+    "Trees",
     "UserError",
 ]

@@ -10,8 +10,16 @@ import numpy as np
 from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text
 from decoder.features.batch import Batch, Derivations, Options
-from decoder.features.checked_calls import check_protocol, checked_extension, checked_scores
-from decoder.features.protocols import Feature, StatefulFeature
+from decoder.features.checked_calls import (
+    check_protocol,
+    checked_extension,
+    checked_join,
+    checked_leaves,
+    checked_scores,
+)
+from decoder.features.loading import in_chart
+from decoder.features.protocols import Feature, JoinFeature, StatefulFeature
+from decoder.features.trees import Trees
 from decoder.search.replay import replay, replay_steps
 
 
@@ -43,9 +51,13 @@ def check_feature(
     Give a few words that the feature knows. The check adds unknown words and reserved words.
     """
     check_protocol(feature)
+    if (stand_in := in_chart(feature)) is not feature:
+        check_feature(stand_in, source_words, target_words, tolerance=tolerance, seed=seed)
     random = np.random.default_rng(seed)
     sources, targets = [*source_words, *_AWKWARD_WORDS], [*target_words, *_AWKWARD_WORDS]
     cases = [_random_case(random, length, sources, targets) for length in _SENTENCE_LENGTHS]
+    if isinstance(feature, JoinFeature):
+        cases = [(words, _with_inner_twins(random, lists, targets)) for words, lists in cases]
 
     def require_close(actual: Array, expected: Array, problem: str) -> None:
         if not np.allclose(actual, expected, rtol=0, atol=tolerance):
@@ -70,6 +82,11 @@ def check_feature(
             for winners in _winners(feature, batch, derivations, together, random):
                 require_close(*winners, "score_contenders changes the best translations")
         require_close(stepwise, together, "a state changes once it has been extended")
+        if feature.exact_keys:
+            require_close(disagreement, np.zeros(1), "states with equal keys score differently")
+    if isinstance(feature, JoinFeature):
+        one_by_one, disagreement = _join_by_join(feature, batch, derivations)
+        require_close(one_by_one, together, "a state changes once it has been joined")
         if feature.exact_keys:
             require_close(disagreement, np.zeros(1), "states with equal keys score differently")
 
@@ -127,6 +144,50 @@ def _step_by_step(
                 )
                 disagreement = np.maximum(disagreement, np.abs(scores[0] - scores[1]).max())
     return totals, disagreement
+
+
+def _join_by_join(
+    feature: JoinFeature, batch: Batch, derivations: Derivations
+) -> tuple[Array, Array]:
+    """Score each tree one join at a time.
+
+    Also returns the largest difference between the scores of two joins whose parts the search
+    would have recombined.
+    """
+    trees, leaves = Trees.of(batch, derivations), checked_leaves(feature, batch)
+    scores = list(leaves.scores)
+    handles = np.append(leaves.handles, np.zeros(len(trees.joins), np.int64))
+    # A node's state is what recombination compares: its first option, its last, and the rest.
+    states: list[tuple[int, int, object]] = [(at, at, None) for at in range(len(scores))]
+    score_by_parts: dict[object, Array] = {}
+    disagreement = np.zeros(1)
+    for row in range(len(trees.joins)):
+        join = trees.joins.take(np.array([row]))
+        extension = checked_join(feature, join.renumbered(handles))
+        handles[len(scores)] = extension.handles[0]
+        scores.append(extension.scores[0])
+        first, second = states[join.first[0]], states[join.second[0]]
+        rest = join.start[0], join.stop[0], join.inverted[0], extension.keys.tobytes()
+        states.append((first[0], second[1], rest))
+        earlier = score_by_parts.setdefault((first, second), scores[-1])
+        disagreement = np.maximum(disagreement, np.abs(earlier - scores[-1]).max())
+    return trees.nodes.with_values(np.array(scores)[trees.nodes.values]).sums(), disagreement
+
+
+def _with_inner_twins(
+    random: np.random.Generator, translations: list[list[_Phrase]], targets: list[str]
+) -> list[list[_Phrase]]:
+    """Adds pairs of translations in source order that differ only in their second phrase.
+
+    The search compares the first and last phrases of a join itself, so keys can only be wrongly
+    equal for joins that differ inside.
+    """
+    added = []
+    for phrases in map(sorted, translations):
+        if len(phrases) > 3:
+            other = phrases[1]._replace(words=(targets[random.integers(len(targets))],), links=())
+            added += [phrases, [phrases[0], other, *phrases[2:]]]
+    return translations + added
 
 
 def _random_case(

@@ -7,11 +7,12 @@ from decoder.base.ragged import Array
 from decoder.base.runtime import Runtime
 from decoder.features.combiner import Combiner
 from decoder.features.layout import Layout
-from decoder.features.loading import load_feature
+from decoder.features.loading import in_chart, load_feature
 from decoder.features.negation_guard import NegationGuard
 from decoder.features.preordering import InOriginalOrder, Preordering
 from decoder.features.protocols import (
     Feature,
+    JoinFeature,
     PairFeature,
     PhraseFeature,
     SentenceFeature,
@@ -29,7 +30,7 @@ from decoder.model.config import (
 from decoder.model.folder import Model
 from decoder.model.parts import check_parts
 
-SearchFeature = PairFeature | PhraseFeature | StatefulFeature
+SearchFeature = PairFeature | PhraseFeature | StatefulFeature | JoinFeature
 _NOT_PLUGINS = (*STANDARD_TYPES, NGRAM_TYPE, MEMORY_TYPE, PREORDERING_TYPE)
 
 
@@ -37,8 +38,9 @@ class FeatureSet:
     """Everything that scores a translation.
 
     `in_search` holds the plugins that score hypotheses during the search, and `replayed` holds the
-    plugins that score the finished n-best list. A stateful plugin with inexact keys is in both,
-    because recombination leaves its scores from the search only approximate.
+    plugins that score the finished n-best list. A plugin with inexact keys is in both, because
+    recombination leaves its scores from the search only approximate. A stateful plugin can take
+    part only in a stack search, and a join plugin only in a chart search.
     """
 
     def __init__(self, model: Model, runtime: Runtime) -> None:
@@ -46,6 +48,7 @@ class FeatureSet:
         self.layout = Layout(model.weights)
         self.standard = StandardFeatures(model, self.layout)
         self.preordering = Preordering.of_model(model, self.layout)
+        self.algorithm = model.config.search.algorithm
         self.in_search: dict[str, SearchFeature] = {}
         self.replayed: dict[str, Feature] = {}
         for name, entry in model.config.features.items():
@@ -89,11 +92,14 @@ class FeatureSet:
         self.combiner, self.combiner_mode = Combiner.of_model(model), model.combiner_mode
 
     def _add(self, name: str, feature: Feature, *, rescore: bool) -> None:
-        if rescore or isinstance(feature, SentenceFeature):
+        if self.algorithm == "chart":
+            feature = in_chart(feature)
+        of_other_search = StatefulFeature if self.algorithm == "chart" else JoinFeature
+        if rescore or isinstance(feature, SentenceFeature | of_other_search):
             self.replayed[name] = feature
             return
         self.in_search[name] = feature
-        if isinstance(feature, StatefulFeature) and not feature.exact_keys:
+        if isinstance(feature, StatefulFeature | JoinFeature) and not feature.exact_keys:
             self.replayed[name] = feature
 
     @property
@@ -102,7 +108,9 @@ class FeatureSet:
 
     @property
     def combiner_in_search(self) -> Combiner | None:
-        return self.combiner if self.combiner_mode == "search" else None
+        """A chart's items do not carry their feature values, so there a combiner only rescores."""
+        searches = self.combiner_mode == "search" and self.algorithm == "stack"
+        return self.combiner if searches else None
 
     @property
     def search_calls_python(self) -> bool:

@@ -4,7 +4,7 @@ from decoder.base.errors import UserError
 from decoder.base.plugins import load_plugin
 from decoder.base.runtime import Runtime
 from decoder.features.checked_calls import check_protocol
-from decoder.features.protocols import Feature
+from decoder.features.protocols import Feature, JoinFeature
 from decoder.model.folder import Model
 
 
@@ -24,6 +24,18 @@ def load_feature(model: Model, name: str, runtime: Runtime) -> Feature:
     check_protocol(feature)
     check_weight_count(model, name, feature.score_count)
     return feature
+
+
+def in_chart(feature: Feature) -> Feature:
+    """The join feature that stands in for `feature` in a chart search, or else `feature` itself."""
+    stand_in = feature.for_chart() if hasattr(feature, "for_chart") else None
+    if stand_in is None:
+        return feature
+    if not isinstance(stand_in, JoinFeature) or stand_in.score_count != feature.score_count:
+        raise TypeError(
+            f"{type(feature).__name__}.for_chart() must return a join feature with as many scores"
+        )
+    return stand_in
 
 
 def check_weight_count(model: Model, name: str, expected: int) -> None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self, cast
 
 from pydantic import Field
 
 from decoder.features.batch import Batch
+from decoder.features.checked_calls import tree_scores
 from decoder.features.layout import Layout
 from decoder.features.loading import check_weight_count
-from decoder.features.protocols import Feature
+from decoder.features.protocols import Feature, JoinFeature
 from decoder.files.settings import Settings
 from decoder.model.config import PREORDERING_TYPE
 from decoder.model.folder import Model
@@ -23,6 +25,8 @@ _READING_A_BATCH = (
     "score_finished",
     "score_contenders",
 )
+# A chart joins spans of the preordered sentence, so a plugin of the original order only rescores.
+_SCORING_JOINS = ("for_chart", "leaves", "join")
 
 
 class PreorderingOptions(Settings):
@@ -64,8 +68,10 @@ class InOriginalOrder:
         for name in dir(feature):
             if name in _READING_A_BATCH:
                 setattr(stand_in, name, _restoring_order(getattr(feature, name)))
-            elif not name.startswith("_"):
+            elif not name.startswith("_") and name not in _SCORING_JOINS:
                 setattr(stand_in, name, getattr(feature, name))
+        if isinstance(feature, JoinFeature):
+            stand_in.score_derivations = _restoring_order(partial(tree_scores, feature))
         return cast(Feature, stand_in)
 
 

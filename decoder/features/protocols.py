@@ -12,14 +12,22 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from decoder.base.ragged import Array
 from decoder.base.vocabulary import Text
 from decoder.features.batch import Batch, Derivations
+from decoder.features.trees import Joins
 
 
 class Extension(NamedTuple):
-    """What a stateful feature returns for n steps of the search."""
+    """What a stateful feature returns for n steps, and a join feature for n joins."""
 
     scores: Array
     handles: Array  # Integers by which the search will refer to the new states.
     keys: Array  # Integers, `[n, width]`. Hypotheses recombine only if their keys are equal.
+
+
+class Leaves(NamedTuple):
+    """What a join feature returns for the options of a batch."""
+
+    scores: Array
+    handles: Array  # Integers by which the search will refer to the options' states.
 
 
 class Suggestions(NamedTuple):
@@ -82,6 +90,8 @@ class StatefulFeature(Protocol):
       scoring a derivation that can no longer reach the best `places` of its list.
     - `proposals` lowers the search setting of that name. It suits a feature that seldom changes
       the rank of a hypothesis by much.
+    - `for_chart()` returns a `JoinFeature` with as many scores, which takes this feature's place in
+      a chart search. Without one, the feature rescores the chart's n-best lists.
     """
 
     score_count: int
@@ -97,6 +107,25 @@ class StatefulFeature(Protocol):
 
 
 @runtime_checkable
+class JoinFeature(Protocol):
+    """Scores the nodes of a chart search's trees, once per span width for the whole batch.
+
+    The optional attribute `proposals` means the same as for a stateful feature.
+    """
+
+    score_count: int
+    exact_keys: bool  # Whether states with equal keys score every further join alike.
+
+    def leaves(self, batch: Batch) -> Leaves:
+        """Forget the last batch; return scores and a handle for each option."""
+        ...
+
+    def join(self, joins: Joins) -> Extension:
+        """Score joins whose `first` and `second` are this feature's handles."""
+        ...
+
+
+@runtime_checkable
 class SentenceFeature(Protocol):
     """Scores finished translations on the n-best list."""
 
@@ -105,4 +134,4 @@ class SentenceFeature(Protocol):
     def score_derivations(self, batch: Batch, derivations: Derivations) -> Array: ...
 
 
-Feature = PairFeature | PhraseFeature | StatefulFeature | SentenceFeature
+Feature = PairFeature | PhraseFeature | StatefulFeature | JoinFeature | SentenceFeature

@@ -34,6 +34,7 @@ PREORDERING_TYPE = "preordering"
 FeatureName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
 Weight = Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]
 Mode = Literal["search", "rescore"]
+Algorithm = Literal["stack", "chart"]
 Tokenizer = Literal["none", "words", "characters", "sentencepiece"]
 Protection = Literal["all", "markup", "none"]
 
@@ -107,9 +108,15 @@ class NeuralCombiner(Settings):
 
 
 class SearchSettings(Settings):
-    beam: int = Field(default=60, ge=0, le=1_000_000, description="Hypotheses kept per stack.")
+    algorithm: Algorithm = Field(default="stack", description="Left to right, or bottom up.")
+    beam: int = Field(
+        default=60, ge=0, le=1_000_000, description="Hypotheses kept per stack or chart cell."
+    )
     distortion_limit: int = Field(
         default=6, ge=-1, le=63, description="The longest jump; -1 means 63."
+    )
+    span_limit: int = Field(
+        default=20, ge=1, le=100, description="The most words that a chart's inverted join covers."
     )
     table_limit: int = Field(default=20, ge=0, description="Translations tried per source phrase.")
     proposals: int = Field(

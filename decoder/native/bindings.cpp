@@ -1,4 +1,5 @@
 // The Python module `decoder._native`. decoder/_native.pyi lists what it holds.
+#include "chart/chart_bindings.h"
 #include "common/packed_bindings.h"
 #include "lm/ngram_bindings.h"
 #include "prefix/prefix_bindings.h"
@@ -16,6 +17,7 @@ PYBIND11_MODULE(_native, module) {
   smt::bind_ngrams(module);
   smt::bind_engine(module);
   smt::bind_batch(module);
+  smt::bind_charts(module);
   smt::bind_prefix_search(module);
   smt::bind_plugin_kernels(module);
 }

@@ -12,12 +12,15 @@ BATCH_WORDS = 20_000
 _FORCED_BATCH_SENTENCES = 500
 # Plugins keep a state for every hypothesis of a batch, so their batches are limited by hypotheses.
 _PLUGIN_BATCH_HYPOTHESES = 100_000
+_BEAMS_PER_CHART_WORD = 5
 
 
 def words_per_batch(features: FeatureSet, settings: SearchSettings, nbest: int) -> int:
     words = BATCH_WORDS // max(1, nbest // 25)
     if features.search_calls_python:
-        return min(words, _PLUGIN_BATCH_HYPOTHESES // (settings.beam or 1000))
+        # Where the stack search has one stack for a word, a chart has several cells.
+        beams_per_word = _BEAMS_PER_CHART_WORD if settings.algorithm == "chart" else 1
+        return min(words, _PLUGIN_BATCH_HYPOTHESES // (beams_per_word * (settings.beam or 1000)))
     # A plugin has `keep` if its states are large enough to be worth freeing.
     if any(hasattr(plugin, "keep") for plugin in features.replayed.values()):
         return min(words, 2 * _PLUGIN_BATCH_HYPOTHESES // settings.rescore)

@@ -5,6 +5,7 @@ from decoder.search.engine import Engine
 from decoder.search.option_sources import OptionSource
 from decoder.search.preordered import Preordered
 from decoder.search.reranking import DerivationReranker, Reranked, TranslationReranker
+from decoder.search.searchers.chart import Chart, ForcedChart
 from decoder.search.searchers.forced import ForcedStacks
 from decoder.search.searchers.native_stacks import NativeStacks
 from decoder.search.searchers.plugin_stacks import PluginStacks
@@ -30,7 +31,11 @@ def _free_searcher(
     engine: Engine, settings: SearchSettings, improvised_pairs: OptionSource
 ) -> Searcher:
     features = engine.features
-    searcher = PluginStacks(engine) if features.search_calls_python else NativeStacks(engine)
+    searcher: Searcher
+    if settings.algorithm == "chart":
+        searcher = Chart(engine, settings)
+    else:
+        searcher = PluginStacks(engine) if features.search_calls_python else NativeStacks(engine)
     if not (features.replayed or features.combiner or features.suggesters):
         return searcher
     suggestions = SuggestedDerivations(
@@ -41,6 +46,8 @@ def _free_searcher(
 
 def _forced_searcher(engine: Engine, settings: SearchSettings) -> Searcher:
     features = engine.features
+    is_chart = settings.algorithm == "chart"
+    searcher = ForcedChart(engine, settings) if is_chart else ForcedStacks(engine)
     if not (features.plugins or features.combiner):
-        return ForcedStacks(engine)
-    return Reranked(ForcedStacks(engine), DerivationReranker(features), settings.rescore)
+        return searcher
+    return Reranked(searcher, DerivationReranker(features), settings.rescore)

@@ -10,7 +10,7 @@ from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text
 from decoder.features.batch import Batch, Derivations, Options
 from decoder.features.feature_set import FeatureSet
-from decoder.features.protocols import StatefulFeature
+from decoder.features.protocols import JoinFeature, StatefulFeature
 from decoder.files.array_damage import damage_in
 from decoder.model.config import SearchSettings
 from decoder.search.nbest import NBestLists, Phrase, phrases_of
@@ -126,10 +126,10 @@ def as_ragged(rows: _native.Rows) -> Ragged:
 
 
 def _useful_proposals(features: FeatureSet, setting: int) -> int:
-    """The setting, lowered if every stateful plugin in the search asks for fewer proposals."""
+    """The setting, lowered if every plugin with states asks for fewer proposals."""
     wanted: list[int] = [
         getattr(plugin, "proposals", setting)
         for plugin in features.in_search.values()
-        if isinstance(plugin, StatefulFeature)
+        if isinstance(plugin, StatefulFeature | JoinFeature)
     ]
     return setting if features.combiner_in_search or not wanted else min(setting, max(wanted))

@@ -6,9 +6,15 @@ import numpy as np
 
 from decoder.base.ragged import Array
 from decoder.features.batch import Batch, Derivations
-from decoder.features.checked_calls import checked_extension, checked_scores, option_scores
+from decoder.features.checked_calls import (
+    checked_extension,
+    checked_scores,
+    option_scores,
+    tree_scores,
+)
 from decoder.features.protocols import (
     Feature,
+    JoinFeature,
     PairFeature,
     PhraseFeature,
     SentenceFeature,
@@ -26,6 +32,8 @@ def replay(feature: Feature, batch: Batch, derivations: Derivations) -> Array:
     if isinstance(feature, SentenceFeature):
         scores = feature.score_derivations(batch, derivations)
         return checked_scores(feature, scores, len(derivations))
+    if isinstance(feature, JoinFeature):
+        return tree_scores(feature, batch, derivations)
     if hasattr(feature, "score_finished"):
         return checked_scores(feature, feature.score_finished(batch, derivations), len(derivations))
     return replay_steps(feature, batch, derivations)

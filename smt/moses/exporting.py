@@ -74,6 +74,8 @@ def _export(opened: Model, output: StrPath) -> None:
             f"{opened.folder}: Moses cannot represent the neural combiner; "
             "write 'combiner: linear' in model.yaml"
         )
+    if opened.config.search.algorithm == "chart":
+        logger.warning("Moses will search from left to right, and not with this model's chart")
     ini = Path(output, _INI)
     if ini.is_file() and not ini.read_bytes().startswith(_HEADING.encode()):
         raise UserError(f"{output} holds another Moses system; choose another output folder")

@@ -4,8 +4,9 @@ import json
 import zlib
 
 import numpy as np
+from reference.chart import joins_of, tree_of
 
-from decoder import Extension, Settings, Suggestions, Text
+from decoder import Extension, Leaves, Settings, Suggestions, Text
 from smt import SubModel
 
 
@@ -96,6 +97,51 @@ class LongMemory(Bigrams):
     scored = 50
 
 
+class Brackets(Plugin):
+    """A join feature that sees the spans of a join, and the words on both sides of its seam."""
+
+    exact_keys = True
+    scored = 1  # Words on each side of the seam.
+
+    def leaves(self, batch):
+        self.texts = list(map(tuple, batch.options.target.sentences()))
+        self.source, self.calls = batch.source.sentences(), 0
+        scores = np.array([noise(*words) for words in self.texts]).reshape(-1, 1)
+        return Leaves(scores, np.arange(len(self.texts)))
+
+    def join(self, joins):
+        scores, keys, known = [], [], len(self.texts)
+        self.calls += 1
+        for first, second, inverted, sentence, *span in zip(
+            *(column.tolist() for column in vars(joins).values()), strict=True
+        ):
+            first, second = self.texts[first], self.texts[second]
+            scores.append([self.score(self.source[sentence], first, second, inverted, *span)])
+            self.texts.append(words := first + second)
+            keys.append([zlib.crc32(repr((words[:1], words[-1:])).encode())])
+        return Extension(np.array(scores), np.arange(known, len(self.texts)), np.array(keys))
+
+    @classmethod
+    def score(cls, source, first, second, inverted, start, middle, stop):
+        seam = tuple(first[-cls.scored :]), tuple(second[: cls.scored])
+        return noise(seam, inverted, source[start], middle, stop)
+
+    @classmethod
+    def definition(cls, source, steps):
+        joins = [
+            cls.score(source, j.first.words, j.second.words, j.inverted, j.start, j.middle, j.stop)
+            for j in joins_of(tree_of(steps))
+        ]
+        return [sum(joins) + sum(noise(*step.words) for step in steps)]
+
+
+class DeepBrackets(Brackets):
+    """Its key holds less than its state, as a recursive network's does."""
+
+    exact_keys = False
+    scored = 50
+
+
 class Reversed(Plugin):
     """A sentence feature."""
 
@@ -145,6 +191,7 @@ FEATURES = {
     "long_memory": LongMemory,
     "reversed": Reversed,
 }
+JOIN_FEATURES = {"brackets": Brackets, "deep_brackets": DeepBrackets}
 
 
 def install(folder):
@@ -152,7 +199,8 @@ def install(folder):
     info = folder / "test_plugins-1.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: test-plugins\nVersion: 1\n")
-    features = [f"{name} = {__name__}:{feature.__name__}" for name, feature in FEATURES.items()]
+    classes = FEATURES | JOIN_FEATURES
+    features = [f"{name} = {__name__}:{feature.__name__}" for name, feature in classes.items()]
     lines = [
         "[hybrid_smt.features]",
         *features,

@@ -10,6 +10,8 @@ from reference.ngram import parse_arpa
 
 import smt
 from decoder.files.lines import read_lines
+from decoder.model.folder import Model
+from decoder.search.terms import Demand, Term
 
 SOURCE_WORDS = ["a", "b", "c", "d"]
 TARGET_WORDS = ["v", "w", "x", "y", "z"]
@@ -58,6 +60,17 @@ class System:
 
 def random_sentence(rng, length):
     return rng.choices([*SOURCE_WORDS, "unknown", "x"], [4, 4, 4, 4, 1, 1], k=length)
+
+
+def random_terms(rng, length):
+    terms, at = [], rng.randrange(2)
+    while at < length:
+        demand = rng.choice([level for level in Demand if level >= Demand.OFFERED])
+        sizes = [rng.randint(1, 3) if demand < Demand.ONCE else 1 for _ in range(2)]
+        words = tuple(rng.choices([*TARGET_WORDS, "new"], k=sizes[1]))
+        terms.append(Term(at, min(length, at + sizes[0]), words, demand))
+        at += rng.randint(0, 2) + (sizes[0] if demand else 0)
+    return terms
 
 
 def random_system(
@@ -115,6 +128,13 @@ def add_plugin(folder, name, mode=None):
     (folder / name).mkdir()
     smt.SubModel(type=name, weights=[0.3]).save(folder / name / "submodel.yaml")
     smt.add(folder / "model", folder / name, mode=mode)
+
+
+def use_chart(model, **settings):
+    def with_chart(config):
+        return config.changed(search=config.search.changed(algorithm="chart", **settings))
+
+    Model(model).update(with_chart)
 
 
 def assert_replays(system, source, hypotheses, weights, plugins=()):

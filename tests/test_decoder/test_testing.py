@@ -1,19 +1,50 @@
 import numpy as np
 import pytest
-from support.plugins import FEATURES, Bigrams, LongMemory, Plugin, Spans
+from support.plugins import (
+    FEATURES,
+    JOIN_FEATURES,
+    Bigrams,
+    Brackets,
+    DeepBrackets,
+    LongMemory,
+    Plugin,
+    Spans,
+)
 
 from decoder.testing import check_feature
 
 WORDS = ["a", "b"], ["x", "y"]
 
 
-@pytest.mark.parametrize("feature", FEATURES.values())
+@pytest.mark.parametrize("feature", (FEATURES | JOIN_FEATURES).values())
 def test_sound_plugins_pass(feature):
     check_feature(feature(), *WORDS)
 
 
 class ClaimsExactKeys(LongMemory):
     exact_keys = True
+
+
+class ClaimsExactJoins(DeepBrackets):
+    exact_keys = True
+
+
+class HasABrokenStandIn(Bigrams):
+    def for_chart(self):
+        return ClaimsExactJoins()
+
+
+class HasAWrongStandIn(Bigrams):
+    def for_chart(self):
+        return Spans()
+
+
+class SpoilsItsParts(Brackets):
+    def join(self, joins):
+        extension = super().join(joins)
+        for handle in joins.first:
+            self.texts[handle] = ()
+        return extension
 
 
 class GivesUpAtOnce(Bigrams):
@@ -45,6 +76,10 @@ class Infinite(Bigrams):
     ("feature", "message"),
     [
         (ClaimsExactKeys, "equal keys"),
+        (ClaimsExactJoins, "equal keys"),
+        (HasABrokenStandIn, "ClaimsExactJoins: states with equal keys"),
+        (HasAWrongStandIn, "must return a join feature"),
+        (SpoilsItsParts, "SpoilsItsParts"),
         (GivesUpAtOnce, "changes the best"),
         (SeesItsBatch, "rest of the batch"),
         (Unseeded, "between calls"),

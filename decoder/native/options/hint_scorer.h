@@ -86,6 +86,15 @@ class HintScorer {
     return added;
   }
 
+  // A chart search scores single words. word_of() names a word of the option with this id, and
+  // score_of_word() gives its weighted n-gram score and moves `state` past it.
+  uint32_t word_of(uint32_t id, uint32_t at) const {
+    return words_[options_[id].first_word + at].word;
+  }
+  float score_of_word(uint32_t& state, uint32_t word) const {
+    return ngrams_.advance(state, word).score;
+  }
+
   // The weighted score of any target words, in the context `state`, which moves past them.
   float score_words(uint32_t& state, View<int32_t> target) const {
     float score = per_word_ * target.size;

@@ -15,6 +15,7 @@ namespace smt {
 
 class HintedNgrams {
  public:
+  static constexpr size_t kOrder = 4;
   static constexpr uint32_t kRoot = 0;
   static constexpr uint32_t kUnhinted = IndexMap::kAbsent;  // A word that the hints do not have.
 
@@ -48,7 +49,6 @@ class HintedNgrams {
   }
 
  private:
-  static constexpr size_t kOrder = 4;
   // Added to the count of all words, so that a few weak passages make no word very likely.
   static constexpr float kUnseenWords = 20;
 

@@ -1,7 +1,7 @@
 // Terms, which are the options that come from Python, and the constraints that they impose.
 //
 // SentenceOptions asks Constraints::permits() whether an option agrees with the forced terms, and a
-// search asks is_due() whether a span may be translated next.
+// search asks is_due() or may_swap() whether an order of phrases does.
 #pragma once
 
 #include <algorithm>
@@ -94,6 +94,14 @@ class Constraints {
     const Position &first = positions_[span.start], &last = positions_[span.stop - 1];
     if (coverage.first_gap < std::min(span.start, last.last_wall + 1)) return false;
     return last.last_ordered < span.start || coverage.has(first.ordered_before);
+  }
+
+  // Whether the translations of two neighbouring spans may change places.
+  bool may_swap(Span left, Span right) const {
+    if (empty()) return true;
+    const Position &left_end = positions_[left.stop - 1], &right_end = positions_[right.stop - 1];
+    return right_end.last_wall < left.start &&
+           (left_end.last_ordered < left.start || right_end.last_ordered < right.start);
   }
 
  private:

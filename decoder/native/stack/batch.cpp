@@ -55,6 +55,15 @@ void Batch::for_each_sentence(Work work) {
   });
 }
 
+void Batch::for_each_number(const std::function<void(size_t)>& work) {
+  for_each_sentence([&](Sentence& sentence, Workspace&) { work(&sentence - sentences_.data()); });
+}
+
+SentenceOptions& Batch::options_of(size_t sentence, const GivenTranslation* given) {
+  collect(sentences_[sentence], given);
+  return *sentences_[sentence].options;
+}
+
 void Batch::collect(Sentence& sentence, const GivenTranslation* given) {
   if (sentence.options) return;
   sentence.options.emplace(system_, cache_, sentence.words, sentence.terms, sentence.hints, given);
@@ -84,7 +93,6 @@ Results Batch::search(size_t count) {
     while (!sentence.search->finished()) sentence.search->advance(work);
     finish(sentence, count);
   });
-  number_options();
   return gather();
 }
 
@@ -100,7 +108,6 @@ Results Batch::force(const std::vector<std::vector<std::string>>& translations, 
     if (search.run()) keep_paths(sentence, search.lattice(), spell, count);
     sentence.options.reset();
   });
-  number_options();
   return gather();
 }
 
@@ -221,24 +228,35 @@ void Batch::finish(Sentence& sentence, size_t count) {
 
 template <class Spell>
 void Batch::keep_paths(Sentence& sentence, const Lattice& lattice, Spell spell, size_t count) {
-  Results& results = sentence.results;
-  std::vector<const Option*> derivation;
+  std::vector<uint32_t> options;
   for (const Path& path : BestPaths(lattice, *sentence.options, spell).take(count)) {
-    derivation.clear();
+    options.clear();
     for (uint32_t arc : path.arcs) {
-      derivation.push_back(&(*sentence.options)[lattice.arcs[arc].option]);
-      results.options.values.push_back(derivation.back()->id);
-      if (!sentence.arc_numbers.empty()) results.arcs.push_back(sentence.arc_numbers[arc]);
+      options.push_back(lattice.arcs[arc].option);
+      if (!sentence.arc_numbers.empty()) sentence.results.arcs.push_back(sentence.arc_numbers[arc]);
     }
-    results.options.end_row();
-    results.totals.push_back(path.score);
-    const size_t first = results.standard_values.size();
-    results.standard_values.resize(first + system_.columns.count);
-    add_feature_values(system_, *sentence.options, derivation, &results.standard_values[first]);
+    keep(&sentence - sentences_.data(), options, path.score);
   }
 }
 
+void Batch::keep(size_t sentence, const std::vector<uint32_t>& options, float total) {
+  const SentenceOptions& all = *sentences_[sentence].options;
+  Results& results = sentences_[sentence].results;
+  std::vector<const Option*> derivation;
+  derivation.reserve(options.size());
+  for (const uint32_t option : options) {
+    derivation.push_back(&all[option]);
+    results.options.values.push_back(all[option].id);
+  }
+  results.options.end_row();
+  results.totals.push_back(total);
+  const size_t first = results.standard_values.size();
+  results.standard_values.resize(first + system_.columns.count);
+  add_feature_values(system_, all, derivation, &results.standard_values[first]);
+}
+
 Results Batch::gather() {
+  number_options();
   Results all;
   for (Sentence& sentence : sentences_) {
     Results results = std::move(sentence.results);

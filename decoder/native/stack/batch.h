@@ -11,6 +11,7 @@
 //                           each word of the longest sentence, and finally results().
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "common/text_fields.h"
@@ -69,6 +70,25 @@ class Batch {
   OptionArrays describe(View<int64_t> options);
   std::vector<std::string_view> target_words() const;
 
+  // The methods below let another search (chart/charts.h) work on the batch's sentences.
+
+  const System& system() const { return system_; }
+  size_t size() const { return sentences_.size(); }
+  size_t option_count() const { return option_count_; }
+  size_t first_option_of(size_t sentence) const { return sentences_[sentence].first_option; }
+  // Calls work(sentence) for every sentence, on the batch's threads.
+  void for_each_number(const std::function<void(size_t)>& work);
+  std::vector<int32_t> target_ids(const std::vector<std::string>& words);
+  // Collects the sentence's options, unless it has them.
+  SentenceOptions& options_of(size_t sentence, const GivenTranslation* given = nullptr);
+  void free_options(size_t sentence) { sentences_[sentence].options.reset(); }
+  View<int32_t> target_of(size_t sentence, const Option& option) const {
+    return target_of(sentences_[sentence], option);
+  }
+  // Adds a derivation to the sentence's list. `options` are places in options_of(sentence).
+  void keep(size_t sentence, const std::vector<uint32_t>& options, float total);
+  Results gather();
+
  private:
   // The part of an option that is kept after the search, so that describe() can still report it.
   struct Choice {
@@ -90,14 +110,12 @@ class Batch {
 
   template <class Work>
   void for_each_sentence(Work work);
-  std::vector<int32_t> target_ids(const std::vector<std::string>& words);
   void collect(Sentence& sentence, const GivenTranslation* given = nullptr);
   void start_search(Sentence& sentence);
   void finish(Sentence& sentence, size_t count);
   template <class Spell>
   void keep_paths(Sentence& sentence, const Lattice& lattice, Spell spell, size_t count);
   void number_options();
-  Results gather();
   static View<int32_t> target_of(const Sentence& sentence, const Option& option);
   static View<int32_t> target_outside_table(const Sentence& sentence, Span span, int64_t entry);
   int64_t number_of(size_t sentence, uint32_t node) const;

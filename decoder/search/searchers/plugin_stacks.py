@@ -68,6 +68,7 @@ class _BatchSearch:
                 self._option_scores[name] = scores
                 exact += self._weighted(name, scores)
                 continue
+            assert isinstance(feature, StatefulFeature)
             self._stateful[name] = feature
             self._handles[name] = Growing(np.array(feature.start(batch), np.int64))
             roots = np.zeros((len(batch.source), feature.score_count), np.float32)

@@ -7,7 +7,7 @@ from reference import hints as reference
 from reference import search
 from reference.ngram import log10_probability
 from support.plugins import FEATURES
-from support.random_system import SOURCE_WORDS, TARGET_WORDS, add_plugin, random_system
+from support.random_system import SOURCE_WORDS, TARGET_WORDS, add_plugin, random_system, use_chart
 
 from decoder import Decoder
 from decoder.model.config import MEMORY_SCORES, MEMORY_TYPE, FeatureEntry
@@ -34,12 +34,16 @@ def random_evidence(rng, length):
     return reference.Evidence(phrases, passages, (rng.random(), rng.random()))
 
 
-@pytest.mark.parametrize("seed", range(7))
-def test_unpruned_search_with_hints_equals_brute_force(tmp_path, test_plugins, seed):
+@pytest.mark.parametrize(
+    ("seed", "is_chart"), [*((seed, False) for seed in range(7)), (0, True), (1, True), (9, True)]
+)
+def test_unpruned_search_with_hints_equals_brute_force(tmp_path, test_plugins, seed, is_chart):
     rng = random.Random(seed)
     reordering = ["wbe-msd-bidirectional-fe", "hier-mslr-bidirectional-fe"][seed % 2]
     system = random_system(tmp_path, seed, reordering, lm_count=1 + (seed > 5))
     add_memory_weights(tmp_path / "model", [rng.uniform(-0.1, 0.3) for _ in range(MEMORY_SCORES)])
+    if is_chart:  # Up to three words, a chart has the same derivations as the stack search.
+        use_chart(tmp_path / "model")
     plugins = {"bigrams": FEATURES["bigrams"].definition} if seed % 4 > 1 else {}
     for name in plugins:
         add_plugin(tmp_path, name)

@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 import pytest
-from support.plugins import Spans, Suggesting, noise
-from support.random_system import SOURCE_WORDS, random_sentence, random_system
+from support.plugins import Brackets, Spans, Suggesting, noise
+from support.random_system import SOURCE_WORDS, random_sentence, random_system, use_chart
 
 import smt
 from decoder import Decoder, Ragged, Text
@@ -105,6 +105,19 @@ def test_a_plugin_reads_the_order_that_it_was_trained_on(tmp_path, test_plugins,
         assert found.features["spans"] == pytest.approx([wanted], abs=1e-3)
         differences += abs(as_written - as_searched) > 0.01
     assert differences
+
+
+@pytest.mark.parametrize("preordered", [None, True])
+def test_only_a_join_plugin_of_the_parsers_order_joins_a_chart(tmp_path, test_plugins, preordered):
+    random_system(tmp_path, 1)
+    preorder(tmp_path, 1)
+    use_chart(tmp_path / "model", distortion_limit=0)
+    add(tmp_path, "brackets", preordered=preordered)
+    decoder, source = Decoder(tmp_path / "model"), ["a", "b", "c"]
+    assert ("brackets" in decoder.features.in_search) == bool(preordered)
+    gapless = [f for f in decoder.decode([source], 50)[0] if not any(p.gaps for p in f.phrases)]
+    as_written = [pytest.approx(Brackets.definition(source, f.phrases), abs=1e-3) for f in gapless]
+    assert ([found.features["brackets"] for found in gapless] == as_written) == (not preordered)
 
 
 def test_a_suggester_is_asked_once_and_in_the_original_order(tmp_path, test_plugins, monkeypatch):

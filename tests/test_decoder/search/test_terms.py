@@ -4,21 +4,10 @@ import pytest
 from reference import search
 from reference import terms as reference
 from support.plugins import FEATURES
-from support.random_system import TARGET_WORDS, add_plugin, random_sentence, random_system
+from support.random_system import add_plugin, random_sentence, random_system, random_terms
 
 from decoder import Decoder
 from decoder.search.terms import MAX_TERM_WORDS, Demand, Sentence, Term
-
-
-def random_terms(rng, length):
-    terms, at = [], rng.randrange(2)
-    while at < length:
-        demand = rng.choice([level for level in Demand if level >= Demand.OFFERED])
-        sizes = [rng.randint(1, 3) if demand < Demand.ONCE else 1 for _ in range(2)]
-        words = tuple(rng.choices([*TARGET_WORDS, "new"], k=sizes[1]))
-        terms.append(Term(at, min(length, at + sizes[0]), words, demand))
-        at += rng.randint(0, 2) + (sizes[0] if demand else 0)
-    return terms
 
 
 @pytest.mark.parametrize("plugin", [None, "bigrams"])
