@@ -3,13 +3,15 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from decoder.search.nbest import Phrase
 from smt.display.terminal import in_columns, printable
 from smt.phrase_tables.looking_up import Entry, PhraseReport
+from smt.translating.brackets import Bracket
 from smt.translating.explanation import Explanation, RunnerUp
 from smt.translating.memory.entries import Example
 from smt.translating.results import DOUBTFUL_BELOW
@@ -132,6 +134,8 @@ def explanation_text(explanation: Explanation) -> str:
         _origin_text(explanation),
         in_columns([["source", "target", "links", "from", "alternatives"], *phrases], "<"),
     ]
+    if explanation.brackets:
+        tables.append("\n".join(map(printable, _tree_lines(explanation))))
     # A translation that comes whole from the memory was not scored.
     if any(any(feature.values) for feature in explanation.features):
         total = ["total", f"{explanation.total:.3f}", ""]
@@ -143,6 +147,26 @@ def explanation_text(explanation: Explanation) -> str:
         ]
         tables.append(in_columns([["gap", "runner-up", "differs most in"], *rows], "><"))
     return "\n\n".join(tables)
+
+
+def _tree_lines(explanation: Explanation) -> Iterator[str]:
+    """The brackets and the phrases in target order, each indented under its bracket."""
+    opening: dict[int, list[Bracket]] = defaultdict(list)
+    for bracket in explanation.brackets:
+        opening[bracket.start].append(bracket)
+    stops: list[int] = []  # Of the brackets that are open.
+
+    def line(stop: int, text: str) -> str:
+        rails = "".join("│  " if inner < outer else "   " for outer, inner in pairwise(stops))
+        return rails + ("├─ " if stop < stops[-1] else "└─ ") + text if stops else text
+
+    for place, phrase in enumerate(explanation.phrases):
+        while stops and stops[-1] <= place:
+            stops.pop()
+        for bracket in opening[place]:
+            yield line(bracket.stop, bracket.order)
+            stops.append(bracket.stop)
+        yield line(place + 1, f"{' '.join(phrase.source)} → {' '.join(phrase.words) or '∅'}")
 
 
 def _reasons(runner_up: RunnerUp) -> str:

@@ -10,6 +10,7 @@ from decoder.search.decoder import Decoder
 from decoder.search.nbest import Hypothesis, Phrase
 from decoder.search.terms import Demand
 from smt.translating import results
+from smt.translating.brackets import Bracket, brackets_of
 from smt.translating.memory.entries import Match
 from smt.translating.source_lines import SourceLine, SourceSentence
 from smt.translating.translation import Translation
@@ -67,6 +68,7 @@ class Explanation:
     match: Match | None = None
     confidence: float | None = None
     word_confidences: list[results.WordConfidence] | None = None
+    brackets: list[Bracket] = field(default_factory=list)  # The tree, after a chart search.
 
 
 def explanation_of(
@@ -102,6 +104,8 @@ def explanation_of(
             for feature, in_best in zip(_shares(runner_up, decoder), features, strict=True)
         }
         runners_up.append(RunnerUp(runner_up.text, runner_up.total, differences))
+    # After preordering, the tree would be that of a sentence which the user never sees.
+    has_tree = decoder.settings.algorithm == "chart" and not decoder.features.preordering
     return Explanation(
         best.text,
         best.total,
@@ -115,6 +119,7 @@ def explanation_of(
         best.match,
         best.confidence,
         best.word_confidences,
+        brackets_of(best.phrases) if has_tree else [],
     )
 
 

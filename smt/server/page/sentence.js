@@ -23,7 +23,7 @@ function phraseCard(phrase) {
   const alternatives = options.map((option) => tokens("li", "", option.words));
   return element(
     "li",
-    phrase.origin,
+    `phrase ${phrase.origin}`,
     tokens("div", "source", phrase.source),
     tokens("div", "target", phrase.words),
     element("small", "", ORIGINS[phrase.origin] ?? ""),
@@ -31,11 +31,28 @@ function phraseCard(phrase) {
   );
 }
 
+// The cards of the phrases. After a chart search, they are nested in the brackets of its tree.
+function phraseTree({ phrases, brackets }) {
+  const open = [{ stop: phrases.length, parts: element("ol", "") }];
+  let next = 0;
+  phrases.forEach((phrase, place) => {
+    while (open.at(-1).stop <= place) open.pop();
+    for (; brackets[next]?.start === place; next += 1) {
+      const { order, stop } = brackets[next];
+      const parts = element("ol", "");
+      open.at(-1).parts.append(element("li", `bracket ${order}`, element("small", "", order), parts));
+      open.push({ stop, parts });
+    }
+    open.at(-1).parts.append(phraseCard(phrase));
+  });
+  return open[0].parts.children;
+}
+
 function show(explanation) {
   const { origin, match, confidence } = explanation;
   inLanguage("target", byId("translation")).textContent = explanation.text;
   byId("origin").replaceChildren(badge({ origin, percent: match?.percent, confidence }));
-  byId("phrases").replaceChildren(...explanation.phrases.map(phraseCard));
+  byId("phrases").replaceChildren(...phraseTree(explanation));
   byId("runners-up").replaceChildren(
     ...explanation.runners_up.map((rival) => row(rival.text, rival.total - explanation.total)),
   );

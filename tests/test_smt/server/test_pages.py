@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support.random_system import use_chart
 from support.server import serving, serving_in_thread
 from support.toy_corpus import EXPERIMENT, write_toy_corpus
 
@@ -41,6 +42,15 @@ def page(browser):
     site = page.url.removesuffix("docs")
     assert all(address.removeprefix("blob:").startswith(site) for address in addresses)
     page.close()
+
+
+def test_the_page_draws_a_chart_derivation_as_a_tree(page, model):
+    use_chart(model)
+    with serving(model) as port:
+        page.goto(f"http://127.0.0.1:{port}/")
+        page.fill("#line", "mia Zebro granda vidas")
+        inverted = page.locator("#phrases > .straight > ol > .inverted > ol > .phrase .target")
+        expect(inverted).to_have_text(["big", "Zebro"])
 
 
 def test_the_page_shows_a_translation_and_its_phrases(page, toy):

@@ -2,8 +2,12 @@ import json
 
 import pytest
 from support.in_process import run_smt
+from support.random_system import use_chart
 
 import smt
+from smt.cli.output_lines import explanation_text
+from smt.translating.brackets import Bracket, brackets_of
+from smt.translating.explanation import Explanation, UsedPhrase
 
 SOURCE = "la kato ruĝa Zebro vidas ."
 
@@ -46,6 +50,37 @@ def test_the_command_explains_as_text_and_as_json(toy, tmp_path):
     assert "\x1b" not in text
     lines = run_smt(tmp_path, "explain", toy / "model", "--json", stdin=b"birdo\n\n").splitlines()
     assert [json.loads(line)["text"] for line in lines] == ["bird", ""]
+
+
+def test_a_chart_derivation_is_explained_as_a_tree(model, tmp_path):
+    assert smt.Translator(model).explain(SOURCE).brackets == []
+    use_chart(model)
+    line = "Unu kato ruĝa Du"
+    glossary = [("kato", "cat"), ("ruĝa", "red")]
+    explanation = smt.Translator(model, glossary=glossary).explain(line)
+    assert [phrase.source for phrase in explanation.phrases] == [["Unu"], ["kato", "ruĝa"], ["Du"]]
+    assert explanation.brackets == [Bracket("straight", 0, 3)]
+    assert "straight\n├─ Unu → Unu\n" in run_smt(tmp_path, "explain", model, line)
+    assert smt.Translator(model).explain("").brackets == []
+
+
+def test_a_tree_is_drawn_with_one_bracket_for_a_run_of_joins():
+    order = [0, 4, 2, 3, 1, 6, 5]
+    phrases = [UsedPhrase(at, at + 1, [f"f{at}"], [f"e{at}"], [], "table", 0, []) for at in order]
+    explanation = Explanation("", 0, [], [], [], phrases, [], [], brackets=brackets_of(phrases))
+    assert explanation_text(explanation).split("\n\n")[-1].splitlines() == [
+        "straight",
+        "├─ f0 → e0",
+        "├─ inverted",
+        "│  ├─ f4 → e4",
+        "│  ├─ straight",
+        "│  │  ├─ f2 → e2",
+        "│  │  └─ f3 → e3",
+        "│  └─ f1 → e1",
+        "└─ inverted",
+        "   ├─ f6 → e6",
+        "   └─ f5 → e5",
+    ]
 
 
 def test_decode_prints_links_and_json_lines(toy, tmp_path):
