@@ -17,7 +17,7 @@ SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-rec
 KERNEL_TESTS := tests/test_damage tests/test_decoder tests/test_stored.py \
 	$(addprefix tests/test_smt/,alignment extraction lm moses phrase_tables pipeline/systems \
 		preordering submodels/meaning translating/memory tuning) \
-	$(addprefix tests/test_neural_features/,kernels phrase_vectors pretrained/test_attention.py \
+	$(addprefix tests/test_neural_features/,kernels phrase_vectors reordering pretrained/test_attention.py \
 		seq2seq/test_feature.py word_models/test_features.py)
 
 .PHONY: demo quick unit-tests test sanitize lint install multi30k bench

@@ -30,7 +30,12 @@ if TYPE_CHECKING:
     from smt.pipeline.running import run
     from smt.pipeline.starting import init
     from smt.pipeline.systems.forced_derivations import forced_derivations
-    from smt.pipeline.systems.jackknife import ScoredLists, jackknifed_lists
+    from smt.pipeline.systems.jackknife import (
+        ChartLists,
+        ScoredLists,
+        jackknifed_charts,
+        jackknifed_lists,
+    )
     from smt.server.serving import serve
     from smt.submodels.adding import add
     from smt.submodels.description import SubModel
@@ -74,7 +79,12 @@ _MODULES = {
     "smt.pipeline.starting": ["init"],
     "smt.display.progress_bars": ["progress"],
     "smt.pipeline.systems.forced_derivations": ["forced_derivations"],
-    "smt.pipeline.systems.jackknife": ["ScoredLists", "jackknifed_lists"],
+    "smt.pipeline.systems.jackknife": [
+        "ChartLists",
+        "ScoredLists",
+        "jackknifed_charts",
+        "jackknifed_lists",
+    ],
     "smt.server.serving": ["serve"],
     "smt.submodels.adding": ["add"],
     "smt.submodels.description": ["SubModel"],
@@ -90,6 +100,7 @@ __all__ = [
     "Aligner",
     "Alignment",
     "Alignments",
+    "ChartLists",
     "Example",
     "Explanation",
     "Forgotten",
@@ -122,6 +133,7 @@ __all__ = [
     "forget",
     "import_moses",
     "init",
+    "jackknifed_charts",
     "jackknifed_lists",
     "learn",
     "misaligned",

@@ -7,12 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.memories import tmx
 from support.toy_corpus import toy_lines, write_toy_corpus
 from translate.storage.pypo import pofile
 
-from decoder import Runtime
+from decoder import Batch, Joins, Runtime, Text
 from decoder.base.plugins import load_plugin
 from decoder.files.lines import read_lines
 from decoder.testing import check_feature
@@ -67,6 +68,17 @@ def test_a_missing_page_and_a_missing_anchor_are_noticed(tmp_path):
 def test_the_page_shows_the_example_plugin():
     assert first_block("plugins.md", "python") == (EXAMPLE / "fertility.py").read_text("utf-8")
     assert first_block("plugins.md", "toml") in (EXAMPLE / "pyproject.toml").read_text("utf-8")
+
+
+def test_the_example_of_a_join_feature_works():
+    module = {}
+    exec(first_block("joins.md", "python"), module)
+    feature = module["Feature"](None, {}, Runtime(1))
+    check_feature(feature, ["(", "a", ")"], ["x"])
+    feature.leaves(Batch(Text.of([["a", "(", "b", ")"]]), options=[]))
+    zeros, inverted = np.zeros(3, int), np.array([True, True, False])
+    joins = Joins(zeros, zeros, inverted, zeros, zeros, np.array([1, 2, 2]), np.full(3, 4))
+    assert feature.join(joins).scores[:, 0].tolist() == [0, -1, 0]
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.random_system import use_chart
 
 import smt
 from decoder.files.lines import read_lines
@@ -75,6 +76,25 @@ def test_networks_give_the_scores_that_they_gave(stored):
     (found,) = [translation for translation in listed if translation.text == wanted["text"]]
     for name, values in wanted["features"].items():
         assert list(found.features[name]) == pytest.approx(values, abs=1e-3), name
+
+
+@pytest.mark.slow
+def test_reordering_models_without_weights_for_joins_rescore_a_chart(stored):
+    line, wanted = expected(stored, "networks")
+    use_chart(stored / "model")
+    for name in ("maxent_reordering", "rae_reordering"):
+        smt.add(stored / "model", stored / "networks" / name)
+    (listed,) = smt.Translator(stored / "model").nbest([line], 100)
+    (found,) = [translation for translation in listed if translation.text == wanted["text"]]
+    assert all(found.features[name][0] < 0 for name in ("maxent_reordering", "rae_reordering"))
+
+
+def test_models_of_joins_give_the_scores_that_they_gave(tmp_path):
+    stored, model = STORED / "joins-1", shutil.copytree(STORED / "format-1/model", tmp_path / "m")
+    use_chart(model)
+    for network in sorted((stored / "networks").iterdir()):
+        smt.add(model, network, name=network.name)
+    check_translations(stored, model)
 
 
 @pytest.mark.parametrize("folder", ["model", "converted"])

@@ -1,10 +1,16 @@
 """The recursive autoencoder (Socher et al. 2011), over many phrases at once."""
 
+from collections.abc import Callable, Mapping
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from neural_features.phrase_vectors.phrases import PADDING
+from decoder import Array, Ragged, Runtime
+from neural_features.phrase_vectors.phrases import PADDING, distinct_rows, padded
+from neural_features.training.devices import torch_device
+
+_PHRASES_AT_ONCE = 1 << 15
 
 
 class RecursiveAutoencoder(nn.Module):
@@ -69,3 +75,26 @@ class RecursiveAutoencoder(nn.Module):
         )
         merged = torch.cat([flat, parents]).index_select(0, kept.flatten())
         return merged.view(count, length - 1, width), errors
+
+
+def encoder_on_gpu(
+    weights: Mapping[str, Array], name: str, runtime: Runtime
+) -> Callable[[Ragged], Array]:
+    """Does what `PhraseEncoder` does on a CPU."""
+    network, device = (
+        RecursiveAutoencoder(torch.tensor(weights[f"{name}.words"])),
+        torch_device(runtime),
+    )
+    network.load_state_dict(
+        {key: torch.tensor(weights[f"{name}.{key}"]) for key in network.state_dict()}
+    )
+    network.to(device).requires_grad_(False)
+
+    def encode(phrases: Ragged) -> Array:
+        words = padded(phrases)
+        first, numbers = distinct_rows(words)
+        parts = torch.from_numpy(words[first]).to(device).split(_PHRASES_AT_ONCE)
+        vectors: Array = torch.cat([network(part)[0] for part in parts]).cpu().numpy()[numbers]
+        return vectors
+
+    return encode

@@ -62,7 +62,24 @@ class ListBatch(NamedTuple):
         return 1 - (totals.softmax(1) * self.bleu).sum(1).mean()
 
 
-class ListExamples:
+class SentenceExamples:
+    """An example is a sentence. `describe` gives the arguments of the loss for some sentences."""
+
+    def __init__(self, sentences: Array, describe: Callable[[Array], Sequence[Any]]) -> None:
+        self._sentences, self._describe = torch.from_numpy(sentences), describe
+
+    def __len__(self) -> int:
+        return len(self._sentences)
+
+    def batches(self, size: int, shuffled: bool) -> Sequence[Tensor]:
+        order = torch.randperm if shuffled else torch.arange
+        return list(self._sentences[order(len(self))].split(size))
+
+    def take(self, rows: Tensor) -> Sequence[Any]:
+        return self._describe(rows.numpy())
+
+
+class ListExamples(SentenceExamples):
     """An example is a sentence with its translations. `inputs` describes events to the network."""
 
     def __init__(
@@ -73,19 +90,12 @@ class ListExamples:
         device: torch.device,
     ) -> None:
         self._lists, self._inputs, self._device = lists, inputs, device
-        self._sentences = torch.from_numpy(sentences)
+        super().__init__(sentences, self._describe_lists)
 
-    def __len__(self) -> int:
-        return len(self._sentences)
-
-    def batches(self, size: int, shuffled: bool) -> Sequence[Tensor]:
-        order = torch.randperm if shuffled else torch.arange
-        return list(self._sentences[order(len(self))].split(size))
-
-    def take(self, rows: Tensor) -> list[Any]:
+    def _describe_lists(self, rows: Array) -> list[Any]:
         lists, device = self._lists, self._device
-        events = _ranges(lists.first_event, rows.numpy())
-        translations = _ranges(lists.first_translation, rows.numpy())
+        events = ranges(lists.first_event, rows)
+        translations = ranges(lists.first_translation, rows)
         place = translations.rows, translations.positions
         taken = lists.events.take(translations.values)
         taken = taken.with_values(taken.values + events.offsets[place[0]][taken.rows])
@@ -107,7 +117,7 @@ def bags(rows: Ragged, device: torch.device) -> Bags:
     return values.to(device).long(), starts.to(device)
 
 
-def _ranges(firsts: Array, rows: Array) -> Ragged:
+def ranges(firsts: Array, rows: Array) -> Ragged:
     lengths = firsts[rows + 1] - firsts[rows]
     offsets = np.append(0, lengths.cumsum())
     return Ragged(np.arange(offsets[-1]) + np.repeat(firsts[rows] - offsets[:-1], lengths), offsets)

@@ -16,14 +16,17 @@ _TEMPLATES = np.array(_ALONE + _WITHIN_PAIRS + _ACROSS_PAIRS)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
+def edge_words(phrases: Ragged) -> Array:
+    """The first and the last word of each phrase. An empty phrase has MASKED for both."""
+    edges, filled = np.full((len(phrases), 2), MASKED, np.int32), phrases.lengths > 0
+    edges[filled, 0] = phrases.values[phrases.offsets[:-1][filled]]
+    edges[filled, 1] = phrases.values[phrases.offsets[1:][filled] - 1]
+    return edges
+
+
 def boundaries(source: Ragged, target: Ragged) -> Array:
     """The first and last source word and the first and last target word of each pair."""
-    words = np.full((len(source), 4), MASKED, np.uint64)
-    for column, phrases in ((0, source), (2, target)):
-        filled = phrases.lengths > 0
-        words[filled, column] = phrases.values[phrases.offsets[:-1][filled]]
-        words[filled, column + 1] = phrases.values[phrases.offsets[1:][filled] - 1]
-    return words
+    return np.hstack([edge_words(source), edge_words(target)]).astype(np.uint64)
 
 
 def hashed_features(previous: Array, current: Array, buckets: int) -> Array:

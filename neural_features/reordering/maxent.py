@@ -16,6 +16,7 @@ from neural_features.common.stored import StoredNetwork
 from neural_features.phrase_vectors.corpus import Corpus
 from neural_features.reordering.boundary_words import BoundaryClassifier
 from neural_features.reordering.feature import STARTING_WEIGHTS, ReorderingFeature
+from neural_features.reordering.joins.maxent import WEIGHTS, MaxentJoins
 from neural_features.reordering.options import ReorderingOptions
 from smt import SubModel, TrainingJob
 
@@ -40,3 +41,7 @@ class Feature(ReorderingFeature):
     def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
         stored = StoredNetwork.open(folder, options)
         super().__init__(stored, BoundaryClassifier(stored.weights["weights"]))
+
+    def for_chart(self) -> MaxentJoins | None:
+        """The first release trained no weights for joins."""
+        return MaxentJoins(self.stored) if WEIGHTS in self.stored.weights else None

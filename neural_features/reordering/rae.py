@@ -20,6 +20,7 @@ from neural_features.phrase_vectors.options import SHARPNESS
 from neural_features.phrase_vectors.phrases import unit_length
 from neural_features.reordering import _native
 from neural_features.reordering.feature import STARTING_WEIGHTS, ReorderingFeature
+from neural_features.reordering.joins.rae import PREFIX, RaeJoins
 from neural_features.reordering.options import RaeOptions
 from smt import SubModel, TrainingJob
 
@@ -73,3 +74,9 @@ class Feature(ReorderingFeature):
             threads=runtime.threads,
         )
         super().__init__(stored, classifier)
+        self._threads = runtime.threads
+
+    def for_chart(self) -> RaeJoins | None:
+        """The first release trained no weights for joins."""
+        has_joins = any(name.startswith(PREFIX) for name in self.stored.weights)
+        return RaeJoins(self.stored, self.classifier, self._threads) if has_joins else None

@@ -15,6 +15,7 @@ from neural_features.phrase_vectors.corpus import Corpus
 from neural_features.phrase_vectors.expected_bleu import ListBatch, ListExamples, Lists
 from neural_features.phrase_vectors.phrases import distinct_rows, padded
 from neural_features.phrase_vectors.word_vectors import pretrained
+from neural_features.reordering.joins.rae_network import train_rae_joins
 from neural_features.reordering.options import RaeOptions
 from neural_features.reordering.transitions import (
     MOVES,
@@ -127,4 +128,5 @@ def train_rae(corpus: Corpus, options: RaeOptions) -> dict[str, Array]:
     )
     network = RaeReordering(*vectors, options)
     fit(network, training, held_out, options, corpus.job, device)
-    return {name: value.numpy() for name, value in network.state_dict().items()}
+    weights = {name: value.numpy() for name, value in network.state_dict().items()}
+    return weights | train_rae_joins(corpus, options, weights, derivations)

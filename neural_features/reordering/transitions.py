@@ -82,6 +82,14 @@ def forced_transitions(
     source: Ragged, target: Ragged, sentence: Array, steps: Ragged
 ) -> tuple[Pairs, Transitions]:
     """The phrase pairs and transitions of a corpus, given its forced derivations."""
+    pairs, taken = forced_pairs(source, target, sentence, steps)
+    return pairs, Transitions.of(pairs, sentence, taken)
+
+
+def forced_pairs(
+    source: Ragged, target: Ragged, sentence: Array, steps: Ragged
+) -> tuple[Pairs, Ragged]:
+    """The distinct phrase pairs of forced derivations, and the pairs that each derivation takes."""
     step_sentence = sentence[steps.rows]
     first, pair = distinct_rows(np.column_stack([step_sentence, steps.values]))
     pair_sentence, (start, stop, target_start, target_stop) = (
@@ -92,5 +100,4 @@ def forced_transitions(
         cut_out(source, pair_sentence, start, stop),
         cut_out(target, pair_sentence, target_start, target_stop),
     )
-    pairs = Pairs.of(*phrases, start, source.lengths)
-    return pairs, Transitions.of(pairs, sentence, steps.with_values(pair))
+    return Pairs.of(*phrases, start, source.lengths), steps.with_values(pair)

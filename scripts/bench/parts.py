@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from scripts.bench.memory import tables as memory_tables
 from scripts.bench.neural import (
     busy_machine,
+    chart,
     combiner,
     features,
     held_out,
@@ -202,6 +203,8 @@ PARTS = {
     "phrases": Part(_SMALLER_CORPORA, _phrases),
     "units": Part(_SMALLER_CORPORA, _on_tuned_systems("units", features.unit_table)),
     "topics": Part(list(topics.TITLES), _topics, ["threads"]),
+    "chart": Part(["tanaka"], _on_tuned_systems("chart", chart.table)),
+    "lengths": Part(["tanaka"], _on_tuned_systems("lengths", chart.length_table), []),
     "speed": Part(_SMALLER_CORPORA, _on_tuned_systems("speed", search_speed.table)),
     "pruning": Part(["europarl"], _on_tuned_systems("pruning", pruning.table)),
     "hybrid": Part(hybrid.CORPORA, _on_tuned_systems("hybrid", hybrid.comparison_table)),

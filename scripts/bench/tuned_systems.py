@@ -30,6 +30,8 @@ NETWORKS = {
     "nnjm_r2l": "nnjm --direction right-to-left",
     "nnjm_t2s": "nnjm --predict source",
     **{name: name for name in PHRASE_MODELS},
+    "recursive": "recursive",
+    "recursive_type_dependent": "recursive --variant type-dependent",
     "seq2seq": "seq2seq",
 }
 # Networks join a baseline that is already tuned, so a few rounds of tuning do most of the work.

@@ -9,9 +9,13 @@ import numpy as np
 from decoder.base.errors import UserError
 from decoder.base.ragged import Array
 from decoder.base.runtime import Runtime
+from decoder.base.vocabulary import Text
 from decoder.features.batch import Batch, Derivations
 from decoder.files.scratch import scratch_folder
+from decoder.model.config import SearchSettings
+from decoder.model.folder import Model
 from decoder.search.decoder import Decoder
+from decoder.search.nbest import NBestLists
 from decoder.search.terms import Sentence
 from smt.corpus.parallel_text import AlignedCorpus
 from smt.display.progress_bars import progress
@@ -26,6 +30,7 @@ from smt.tuning.tuning_set import TuningSet
 _FOLDS = 8
 _TUNING, _TUNING_SENTENCES = TuningSettings(rounds=4), 600
 _BLEU = OBJECTIVES["bleu"]
+_CHART = SearchSettings(algorithm="chart", beam=20)
 
 
 class ScoredLists(NamedTuple):
@@ -37,8 +42,33 @@ class ScoredLists(NamedTuple):
     bleu: Array  # Smoothed, from 0 to 100.
 
 
+class ChartLists(NamedTuple):
+    """As `ScoredLists`, with derivations from both a free and a forced chart search."""
+
+    batch: Batch
+    derivations: Derivations
+    totals: Array
+    bleu: Array
+    forced: Array  # Whether the forced search found the derivation.
+    pairs: Array  # For each sentence of the batch, its number in the corpus.
+
+
 def jackknifed_lists(job: TrainingJob, sentences: int, count: int) -> Iterator[ScoredLists]:
     """The `count` best translations of up to `sentences` random pairs, a batch at a time."""
+    for lists in _jackknifed(job, sentences, count, 0, None):
+        yield ScoredLists(lists.batch, lists.derivations, lists.totals, lists.bleu)
+
+
+def jackknifed_charts(
+    job: TrainingJob, sentences: int, count: int, forced: int = 1
+) -> Iterator[ChartLists]:
+    """The same from a chart search, with up to `forced` derivations of each pair's own target."""
+    return _jackknifed(job, sentences, count, forced, _CHART)
+
+
+def _jackknifed(
+    job: TrainingJob, sentences: int, count: int, forced: int, search: SearchSettings | None
+) -> Iterator[ChartLists]:
     corpus = aligned_corpus(job)
     size = len(corpus.source)
     if size < _FOLDS:
@@ -49,18 +79,22 @@ def jackknifed_lists(job: TrainingJob, sentences: int, count: int) -> Iterator[S
         for fold in np.array_split(chosen, -(-_FOLDS * len(chosen) // size)):
             with scratch_folder(job.runtime.temp_dir) as scratch:
                 rest = corpus.take(np.setdiff1d(np.arange(size), fold))
-                decoder = _system(rest, scratch, job.runtime)
+                decoder = _system(rest, scratch, job.runtime, search)
                 weights = weights or _tuned(decoder, corpus.take(fold[:_TUNING_SENTENCES]), job)
                 decoder.set_weights(weights)
-                for lists in _translated(decoder, corpus.take(fold), count):
+                for lists in _translated(decoder, corpus, fold, count, forced):
                     yield lists
                     advance(len(lists.batch.source))
 
 
-def _system(corpus: AlignedCorpus, folder: Path, runtime: Runtime) -> Decoder:
+def _system(
+    corpus: AlignedCorpus, folder: Path, runtime: Runtime, search: SearchSettings | None
+) -> Decoder:
     # Words that only the held-out fold has must not stay in the system's vocabularies.
     corpus = AlignedCorpus(corpus.source.compact(), corpus.target.compact(), corpus.links)
     model = build_in_scratch(CorpusInMemory(corpus), SystemSettings(), runtime, folder)
+    if search:
+        Model(model).update(lambda config: config.changed(search=search))
     return Decoder(model, threads=runtime.threads)
 
 
@@ -75,10 +109,27 @@ def _tuned(decoder: Decoder, corpus: AlignedCorpus, job: TrainingJob) -> dict[st
     return decoder.layout.split(run.best.weights)
 
 
-def _translated(decoder: Decoder, corpus: AlignedCorpus, count: int) -> Iterator[ScoredLists]:
-    scorer, done = Scorer(_BLEU, [corpus.target.sentences()]), 0
-    for lists in decoder.batches(corpus.source.sentences(), count):
+def _translated(
+    decoder: Decoder, corpus: AlignedCorpus, pairs: Array, count: int, forced: int
+) -> Iterator[ChartLists]:
+    fold = corpus.take(pairs)
+    scorer, done = Scorer(_BLEU, [fold.target.sentences()]), 0
+    for lists in decoder.batches(fold.source.sentences(), count):
+        rows, decoded_options = done + np.arange(len(lists.batch.source)), len(lists.batch.options)
+        if forced:
+            lists = _with_forced(lists, decoder, fold.target.take(rows), forced)
+        steps = lists.derivations.options
+        # A forced derivation brings its own options, which follow those of the free search.
+        is_forced = steps.with_values(steps.values >= decoded_options).sums() > 0
         statistics = scorer.statistics(lists.target(), done + lists.derivations.sentence)
         bleu = _BLEU.sentence_scores(statistics)
-        yield ScoredLists(lists.batch, lists.derivations, lists.totals, bleu)
-        done += len(lists.batch.source)
+        yield ChartLists(lists.batch, lists.derivations, lists.totals, bleu, is_forced, pairs[rows])
+        done += len(rows)
+
+
+def _with_forced(lists: NBestLists, decoder: Decoder, translations: Text, count: int) -> NBestLists:
+    pairs, done = (lists.batch.source.sentences(), translations.sentences()), 0
+    for found in decoder.forced_batches(*pairs, count):
+        lists = lists.joined(found, done + np.arange(len(found.batch.source)))
+        done += len(found.batch.source)
+    return lists.best(len(lists.totals))

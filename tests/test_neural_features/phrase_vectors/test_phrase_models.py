@@ -103,7 +103,8 @@ def test_phrases_shows_the_nearest_by_brae(trained, model):
     assert 1 > nearest[0].similarity >= nearest[2].similarity > 0.5
 
 
-def test_all_five_decode_without_torch(trained, model):
+@pytest.mark.parametrize("mode", [None, "rescore"])
+def test_all_five_decode_without_torch(trained, model, mode):
     for kind in KINDS:
-        smt.add(model, trained(kind))
+        smt.add(model, trained(kind), mode=mode)
     harness.assert_decodes_without_torch(model, ["la kato", ""])

@@ -38,6 +38,7 @@ NETWORKS = {
     "bilingual_embedding": ("bilingual_embedding", {}),
     "rae_reordering": ("rae_reordering", {"embedding": 16}),
     "maxent_reordering": ("maxent_reordering", {}),
+    "recursive": ("recursive", {"hidden": 8}),
 }
 ALIGNERS = [("ffnn", {}), ("rnn", {}), ("rnn", {"unsupervised": True})]
 LINES = ["mia kato ruĝa la zebro vidas .", ""]

@@ -1,0 +1,1 @@
+"""Scoring the joins of a chart search, whose two parts are whole blocks of phrases."""
