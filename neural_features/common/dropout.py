@@ -35,7 +35,7 @@ class Dropout(nn.Module):
         self.share = share
 
     def forward(self, values: Tensor) -> Tensor:
-        if not self.training or not self.share:
+        if not self.training or not self.share or not values.numel():
             return values
         width = values.shape[-1]
         count = values.numel() // width

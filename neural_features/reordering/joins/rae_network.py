@@ -43,9 +43,8 @@ class BlockAutoencoder(nn.Module):
             lambda _, pairs: functional.normalize(self.encoder(pairs).tanh().float()),
         )
         rebuilt = self.decoder(vectors[len(leaves) :]).tanh()
-        return vectors, (
-            rebuilt - functional.embedding(children, vectors).flatten(1)
-        ).square().sum() / 2
+        differences = rebuilt - functional.embedding(children, vectors).flatten(1)
+        return vectors, differences.square().sum() / 2
 
 
 class RaeJoinsNetwork(nn.Module):

@@ -115,6 +115,15 @@ def test_a_chart_with_all_of_them_decodes_without_torch(trained, model):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("kind", ["maxent_reordering", "rae_reordering", "recursive"])
+def test_a_corpus_without_a_single_join_trains(kind, tmp_path):
+    source, target = harness.letter_lines(12, lambda _: 1)
+    corpus = harness.write_corpus(tmp_path, source=source, target=target, links=["0-0"] * 12)
+    smt.train(kind, **corpus, output=tmp_path / "network", options={"epochs": 1}, threads=1)
+    harness.assert_keeps_the_plugin_contract(tmp_path / "network")
+
+
+@pytest.mark.slow
 def test_training_computes_the_merits_that_the_search_does(trained, corpus, tmp_path):
     pairs, options = AlignedCorpus.read(*corpus.values()), RecursiveOptions(**NETWORKS["r2nn"][1])
     job = smt.TrainingJob(pairs.source, pairs.target, pairs.links, tmp_path, tmp_path, Runtime(1))
