@@ -5,10 +5,20 @@ from collections.abc import Callable
 import numpy as np
 
 from decoder import Array, Ragged
+from neural_features.kernels import _native
 
 # Hypotheses recombine if they end in the same words.
 _KEY_WORDS = 3
 _NO_SLOT = -1
+
+
+def distinct(nodes: Array) -> Array:
+    """What `np.unique` returns, several times faster than its hash table."""
+    ordered = np.sort(nodes)
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    firsts: Array = ordered[is_first]
+    return firsts
 
 
 class Prefixes:
@@ -25,7 +35,7 @@ class Prefixes:
         self.origin: Array = np.empty(0, np.int64)
         self.slot: Array = np.empty(0, np.int64)
         self.last_words: Array = np.empty((0, _KEY_WORDS), np.int32)
-        self._children: dict[int, int] = {}
+        self._edges = _native.Edges()
         self._owners = np.empty(0, np.int64)  # The nodes that have slots, in the slots' order.
 
     @property
@@ -40,18 +50,13 @@ class Prefixes:
         return nodes
 
     def children(self, parents: Array, words: Array) -> Array:
-        edges, first, edge_of_row = np.unique(
-            parents << 32 | words, return_index=True, return_inverse=True
-        )
-        nodes = np.array([self._children.get(edge, -1) for edge in edges.tolist()], np.int64)
-        unseen = np.flatnonzero(nodes < 0)
-        nodes[unseen] = new = self._new(len(unseen))
-        self._children.update(zip(edges[unseen].tolist(), new.tolist(), strict=True))
-        parents, words = parents[first[unseen]], words[first[unseen]]
+        nodes, first_rows = self._edges.follow(parents, words, self.size)
+        new, parents = slice(self.size, self.size + len(first_rows)), parents[first_rows]
+        self._new(len(first_rows))
         self.parent[new], self.origin[new] = parents, self.origin[parents]
-        self.last_words[new] = np.column_stack([self.last_words[parents, 1:], words])
-        children: Array = nodes[edge_of_row]
-        return children
+        self.last_words[new, :-1] = self.last_words.take(parents, axis=0)[:, 1:]
+        self.last_words[new, -1] = words[first_rows]
+        return nodes
 
     def walk(
         self, parents: Array, phrases: Ragged, compute: Callable[[Array], None]
@@ -62,13 +67,13 @@ class Prefixes:
         is called with the nodes that are about to be extended.
         """
         nodes, before = parents.astype(np.int64), np.empty(len(phrases.values), np.int64)
-        lengths = phrases.lengths
+        lengths, active = phrases.lengths, np.arange(len(phrases))
         for depth in range(lengths.max(initial=0)):
-            active = np.flatnonzero(lengths > depth)
+            active = active[lengths[active] > depth]
             places = phrases.offsets[active] + depth
-            before[places] = nodes[active]
-            compute(nodes[active])
-            nodes[active] = self.children(nodes[active], phrases.values[places])
+            before[places] = reached = nodes[active]
+            compute(reached)
+            nodes[active] = self.children(reached, phrases.values[places])
         return nodes, before
 
     def has_slot(self, nodes: Array) -> Array:
@@ -76,7 +81,7 @@ class Prefixes:
         return assigned
 
     def without_slots(self, nodes: Array) -> Array:
-        return np.unique(nodes[~self.has_slot(nodes)])
+        return distinct(nodes[~self.has_slot(nodes)])
 
     def assign_slots(self, nodes: Array) -> slice:
         first = self.slots
@@ -86,16 +91,15 @@ class Prefixes:
 
     def keep(self, nodes: Array) -> Array:
         """Free the slots that these nodes do not need. Returns the old place of each new slot."""
-        needed = np.unique(np.where(self.has_slot(nodes), nodes, self.parent[nodes]))
+        needed = distinct(np.where(self.has_slot(nodes), nodes, self.parent[nodes]))
         old_slots: Array = self.slot[needed]
         self.slot[self._owners] = _NO_SLOT
         self._owners = needed[:0]
         self.assign_slots(needed)
         # If other phrases reach a kept prefix again, they should find its node and its state.
-        known = np.union1d(needed, nodes)
+        known = np.append(needed, nodes)
         known = known[self.parent[known] != known]
-        edges = self.parent[known] << 32 | self.last_words[known, -1]
-        self._children = dict(zip(edges.tolist(), known.tolist(), strict=True))
+        self._edges.replace(self.parent[known], self.last_words[known, -1], known)
         return old_slots
 
     def _new(self, count: int) -> Array:

@@ -44,6 +44,18 @@ class Linear:
     def rounded(self, values: _Rows) -> Array:
         """The rows of inputs or weights, as this layer's precision sees them."""
 
+class Edges:
+    """The edges of a tree of prefixes."""
+
+    def follow(self, parents: Array, words: Array, next_node: int) -> tuple[Array, Array]:
+        """The node after each parent and word, and the rows that made new nodes.
+
+        New nodes are numbered from `next_node`, in the order of their rows.
+        """
+
+    def replace(self, parents: Array, words: Array, nodes: Array) -> None:
+        """Forget all edges but these."""
+
 def dots(left: _Rows, right: _Rows, shift: _Rows | None = None) -> Array:
     """left · right for each row, or with a shift, tanh(left + shift) · right."""
 

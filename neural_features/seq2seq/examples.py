@@ -1,8 +1,4 @@
-"""The encoder-decoder's batches, in one direction or in both.
-
-Training on both directions first, and mostly on the wanted direction afterwards, gives a better
-network than the wanted direction alone (Ding et al. 2021; Gao et al. 2022).
-"""
+"""The encoder-decoder's batches, in one direction or in both."""
 
 import math
 from collections.abc import Sequence
@@ -13,10 +9,6 @@ from torch import Tensor
 from decoder import Ragged
 from neural_features.seq2seq.pairs import Pairs
 
-# The share of reversed batches before and after this much of the training is done. Some remain to
-# the end, so that the network can still score the source when it is finished.
-_TURNING_POINT, _EARLY_SHARE, _LATE_SHARE = 0.6, 0.5, 0.15
-
 
 class DirectedPairs(Pairs):
     """In a reversed batch, row r is written as -1 - r."""
@@ -24,11 +16,7 @@ class DirectedPairs(Pairs):
     def __init__(self, source: Ragged, target: Ragged, device: torch.device, pads: bool) -> None:
         """Unless the network `pads` its sentences, a batch mixes all lengths."""
         super().__init__(source, target, device)
-        self._pads, self._reversed_share = pads, 0.0
-
-    def use_both_directions(self, done: float) -> None:
-        """Reverse the share of the batches that suits this point of the training."""
-        self._reversed_share = _EARLY_SHARE if done < _TURNING_POINT else _LATE_SHARE
+        self._pads, self.reversed_share = pads, 0.0
 
     def batches(self, size: int, shuffled: bool) -> Sequence[Tensor]:
         if self._pads or not shuffled:
@@ -38,7 +26,7 @@ class DirectedPairs(Pairs):
             parts = order.tensor_split(min(math.ceil(len(self) / size), len(order)))
             batches = [rows.repeat_interleave(self._lengths[rows]) for rows in parts]
         # The reversed batches are evenly spaced, so that the parts of a step mix the directions.
-        counts = (torch.rand(()) + self._reversed_share * torch.arange(len(batches) + 1)).floor()
+        counts = (torch.rand(()) + self.reversed_share * torch.arange(len(batches) + 1)).floor()
         return [
             -1 - rows if is_reversed else rows
             for rows, is_reversed in zip(batches, counts.diff().tolist(), strict=True)

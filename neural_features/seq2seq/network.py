@@ -42,7 +42,7 @@ class Network(nn.Module):
             self.reverse_mark = nn.Parameter(torch.randn(self.width) / 4)
             self.reverse_bias = nn.Parameter(torch.zeros(len(subwords.of_source)))
         self._dropout, self._word_dropout = Dropout(options.dropout), options.word_dropout
-        self._loss = SmoothedLoss(options.label_smoothing, options.consistency)
+        self.loss = SmoothedLoss(options.label_smoothing, options.consistency)
 
     def embed(self, ids: Tensor, reverse: bool = False) -> Tensor:
         if self.training:
@@ -78,8 +78,8 @@ class Network(nn.Module):
         if not self.training:
             scores = functional.linear(self.hidden(given, predicted, reverse), *output)
             return functional.cross_entropy(scores, labels)
-        views = self._loss.views
+        views = self.loss.views
         hidden = self.hidden(
             Ragged.joined(*[given] * views), Ragged.joined(*[predicted] * views), reverse
         )
-        return self._loss(hidden.unflatten(0, (views, -1)), *output, labels)
+        return self.loss(hidden.unflatten(0, (views, -1)), *output, labels)

@@ -89,7 +89,7 @@ class Options(TrainingOptions, SearchOptions, DirectionOptions, Shape):
         description="The share of each label spread over all subwords.",
     )
     consistency: float = Field(
-        default=0, ge=0, description="R-Drop's weight. Above 0, a step takes twice as long."
+        default=0, ge=0, description="R-Drop's weight in the last 40% of the epochs."
     )
     average: int = Field(
         default=4, ge=1, description="Keep the mean of this many last epochs, if it is better."

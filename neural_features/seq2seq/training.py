@@ -14,6 +14,7 @@ from neural_features.seq2seq import stored
 from neural_features.seq2seq.examples import DirectedPairs
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.options import Options
+from neural_features.seq2seq.schedule import enter_phase, epochs_for
 from neural_features.seq2seq.subwords import Subwords
 from neural_features.training.examples import mapped, training_and_held_out
 from neural_features.training.loop import Regime, fit, start_torch
@@ -23,8 +24,6 @@ from smt import TrainingJob
 logger = logging.getLogger(__name__)
 
 _LONGEST = 256
-# By default, training passes over the text until it has predicted this many subwords.
-_ENOUGH_SUBWORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 4, 60
 
 
 def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) -> float:
@@ -47,7 +46,6 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
     if options.both_directions:
         labels = subwords.labels(source.values, reverse=True)
         network.reverse_bias.data = _log_frequencies(labels, len(subwords.of_source))
-    epochs = min(max(round(_ENOUGH_SUBWORDS / len(training)), _FEWEST_EPOCHS), _MOST_EPOCHS)
     regime = Regime(
         partial(Muon, layers=network.body),
         steps_per_epoch=120,
@@ -55,9 +53,9 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
         averaged_epochs=options.average,
         rows_per_part=2048 if is_transformer else None,
         bfloat16_on_cpu=is_transformer,
-        before_epoch=training.use_both_directions if options.both_directions else None,
+        before_epoch=partial(enter_phase, network, training, options),
     )
-    options = options.changed(epochs=options.epochs or epochs)
+    options = options.changed(epochs=epochs_for(options, len(training)))
     perplexity = math.exp(fit(network, training, held_out, options, job, device, regime=regime))
     logger.info("Held-out perplexity of seq2seq%s: %.2f", orientation.suffix, perplexity)
     weights = {name: value.numpy() for name, value in network.state_dict().items()}

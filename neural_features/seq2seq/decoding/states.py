@@ -5,7 +5,7 @@ import numpy as np
 from decoder import Array, Ragged
 from neural_features.common.contexts import padded_places, with_end
 from neural_features.common.placement import Workers
-from neural_features.common.prefixes import Prefixes
+from neural_features.common.prefixes import Prefixes, distinct
 from neural_features.common.word_ids import END, MASKED, START
 from neural_features.seq2seq.runners.protocol import Runner, Step
 
@@ -63,7 +63,7 @@ class States:
         """Free the slots that are not needed to extend these nodes."""
         needed = [self._roots, nodes]
         while self._runner.reads_all_states and len(needed[-1]):
-            parents = np.unique(self.prefixes.parent[needed[-1]])
+            parents = distinct(self.prefixes.parent[needed[-1]])
             needed.append(parents[parents >= len(self._roots)])
         self._slots.keep(self.prefixes.keep(np.concatenate(needed)))
 

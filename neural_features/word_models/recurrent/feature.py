@@ -83,13 +83,11 @@ class RecurrentFeature:
     def _compute(self, nodes: Array) -> None:
         prefixes = self._prefixes
         nodes = prefixes.without_slots(nodes)
-        parents = prefixes.slot[prefixes.parent[nodes]]
-        order = np.argsort(parents, kind="stable")
-        nodes = nodes[order]
-        first = prefixes.assign_slots(nodes).start
-        self._slots.fill(
-            first, parents[order], prefixes.last_words[nodes, -1], prefixes.origin[nodes]
+        parents, nodes = np.divmod(
+            np.sort(prefixes.slot[prefixes.parent[nodes]] * prefixes.size + nodes), prefixes.size
         )
+        first = prefixes.assign_slots(nodes).start
+        self._slots.fill(first, parents, prefixes.last_words[nodes, -1], prefixes.origin[nodes])
 
 
 def slots_for(

@@ -60,7 +60,8 @@ class CpuSlots:
 
     def _step(self, slots: slice, parents: Array, gates: Array | tuple[Array, Array]) -> None:
         # Siblings are neighbours, and share the recurrent product.
-        is_first = np.diff(parents, prepend=-1) != 0
+        is_first = np.ones(len(parents), bool)
+        is_first[1:] = parents[1:] != parents[:-1]
         distinct, parent_of_row = parents[is_first], is_first.cumsum() - 1
         parts, below = iter(self._parts), None
         for from_input, from_state in zip(self._from_input, self._from_state, strict=True):

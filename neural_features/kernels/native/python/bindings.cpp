@@ -1,5 +1,6 @@
 // The Python face of the kernels. `_native.pyi` documents the arguments.
 #include "differentiable.h"
+#include "edges.h"
 #include "linear.h"
 
 namespace smt {
@@ -97,6 +98,10 @@ PYBIND11_MODULE(_native, module) {
       .def("predict", &Linear::predict, py::arg("inputs"), py::arg("count") = 0,
            py::arg("first_output") = 0)
       .def("rounded", &Linear::rounded, py::arg("values"));
+  py::class_<Edges>(module, "Edges")
+      .def(py::init())
+      .def("follow", &Edges::follow, py::arg("parents"), py::arg("words"), py::arg("next_node"))
+      .def("replace", &Edges::replace, py::arg("parents"), py::arg("words"), py::arg("nodes"));
   module.def("dots", &dots, py::arg("left"), py::arg("right"), py::arg("shift") = py::none());
   module.def("attend_to_rows", &attend_to_rows, py::arg("queries"), py::arg("memory"),
              py::arg("seen"));
