@@ -7,8 +7,6 @@ whichever search runs.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import product, starmap
 from typing import Protocol
 
 from decoder.base.vocabulary import Vocabulary
@@ -54,11 +52,5 @@ class ImprovisedPairs:
             for start in range(len(translation))
             for length in range(_LONGEST_IMPROVISED_PAIR + 1)
         }
-        permitted = sorted(filter(reserved.isdisjoint, stretches))
-        return starmap(_improvised_pair, product(range(len(sentence.words)), permitted))
-
-
-# The suggestions for one sentence have most of their pairs in common, so the cache is worth having.
-@lru_cache(maxsize=1 << 14)
-def _improvised_pair(position: int, words: tuple[str, ...]) -> Term:
-    return Term(position, position + 1, words, Demand.IMPROVISED)
+        permitted = sorted(filter(reserved.isdisjoint, stretches)) if sentence.words else []
+        return [Term(0, len(sentence.words), words, Demand.IMPROVISED) for words in permitted]

@@ -17,7 +17,8 @@ class Demand(IntEnum):
     The values match `Demand` in `native/options/terms.h`.
     """
 
-    IMPROVISED = -1  # The term fills a gap in a forced search, and scores as the rarest pairs do.
+    # The term may translate any single word of its span, and scores as the rarest pairs do.
+    IMPROVISED = -1
     OFFERED = 0  # The term competes with the phrase table.
     FORCED = 1  # The term must appear, alone or within a phrase of the table.
     ONCE = 2  # No other phrase may produce the term's words.

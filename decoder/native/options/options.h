@@ -40,12 +40,17 @@ class SentenceOptions {
                   const Hints& hints, const GivenTranslation* given = nullptr)
       : system_(system), length_(words.size()), constraints_(terms, length_) {
     int32_t longest = kLongestSourcePhrase;
-    for (const Term& term : terms) longest = std::max(longest, term.span.length());
+    size_t count = hints.phrases.size(), next_hint = 0;
+    std::vector<Improvised> improvised;
+    for (const Term& term : terms) {
+      const bool is_for_each_word = term.demand == Demand::kImprovised;
+      count += is_for_each_word ? term.span.length() : 1;
+      if (!is_for_each_word) longest = std::max(longest, term.span.length());
+    }
     for (const auto& hinted : hints.phrases) longest = std::max(longest, hinted.span.length());
     if (!hints.empty()) hint_scorer_.emplace(system, cache, hints);
     ranges_.resize(words.size() * longest);
     const std::vector<TableMatch> matches = look_up(cache, words, given);
-    size_t count = terms.size() + hints.phrases.size(), next_hint = 0;
     for (const TableMatch& phrase : matches) count += phrase.translations->list.size();
     options_.reserve(count);
     auto phrase = matches.begin();
@@ -71,8 +76,9 @@ class SentenceOptions {
         if (unknown)
           add_uncached(span, cache.outside_table({&words[start], 1}, Translation::kCopied, true));
         for (auto term = first_term; term != last_term; ++term)
-          if (term->span == span && term->demand == Demand::kImprovised)
-            add_term(cache, *term, term - terms.begin(), range.begin, unknown);
+          if (stop == start + 1 && term->demand == Demand::kImprovised)
+            improvised.push_back({&*term, Translation::entry_of_term(term - terms.begin())});
+        if (stop == start + 1) add_improvised(cache, span, unknown, improvised);
         range.end = options_.size();
         if (!range.empty()) longest_span_ = std::max(longest_span_, span.length());
       }
@@ -123,6 +129,13 @@ class SentenceOptions {
     const Translations* translations;
   };
 
+  // An improvised term whose span has begun. Its words are scored once for all the source words.
+  struct Improvised {
+    const Term* term;
+    int64_t entry;
+    const Translation* scored[2] = {};  // For a known source word, and for an unknown one.
+  };
+
   size_t range_index(Span span) const { return (span.length() - 1) * length_ + span.start; }
 
   // The spans that the table knows, sorted by start and then by stop.
@@ -167,8 +180,7 @@ class SentenceOptions {
 
   // A forced term is left out if the table has the same pair, since the table's entry also has
   // reordering scores.
-  void add_term(TranslationCache& cache, const Term& term, size_t number, size_t first_option,
-                bool unknown = false) {
+  void add_term(TranslationCache& cache, const Term& term, size_t number, size_t first_option) {
     auto is_same = [&](const Option& option) {
       if (!option.in_table()) return false;
       const auto target = option.table_target();
@@ -180,8 +192,23 @@ class SentenceOptions {
             : std::none_of(options_.begin() + first_option, options_.end(), is_same);
     if (wanted)
       add_uncached(term.span, cache.outside_table({term.words.data(), term.words.size()},
-                                                  Translation::entry_of_term(number), unknown,
-                                                  term.demand == Demand::kImprovised));
+                                                  Translation::entry_of_term(number), false));
+  }
+
+  void add_improvised(TranslationCache& cache, Span word, bool unknown,
+                      std::vector<Improvised>& begun) {
+    auto has_ended = [&](const Improvised& pair) { return pair.term->span.stop <= word.start; };
+    begun.erase(std::remove_if(begun.begin(), begun.end(), has_ended), begun.end());
+    for (auto& [term, entry, scored] : begun) {
+      if (!constraints_.permits(word, {term->ids.data(), term->ids.size()}, system_.reserved))
+        continue;
+      if (!scored[unknown]) {
+        uncached_.push_back(
+            cache.outside_table({term->words.data(), term->words.size()}, entry, unknown, true));
+        scored[unknown] = &uncached_.back()->list.front();
+      }
+      add(word, *scored[unknown]);
+    }
   }
 
   // The target ids of an option. A copied word gets kNoWord, so that no hint rewards it.

@@ -28,7 +28,7 @@ inline void check_terms(const std::vector<Term>& terms, int32_t length) {
   int32_t last_start = 0, forced_until = 0;
   for (const auto& [span, words, demand, ids] : terms) {
     if (span.start < last_start || span.stop > length || span.length() < 1 ||
-        span.length() > Coverage::kWindow || (words.empty() && demand != Demand::kImprovised))
+        (demand != Demand::kImprovised && (span.length() > Coverage::kWindow || words.empty())))
       throw std::invalid_argument(
           "a term is empty, too long, out of order or outside its sentence");
     last_start = span.start;
@@ -66,6 +66,12 @@ class Constraints {
 
   // Whether `span` may be translated as `target`. Do not call this if empty().
   bool permits(Span span, View<int32_t> target, const std::vector<bool>& is_reserved) const {
+    auto is_taken = [&](int32_t word) {
+      return once_.count(word) ||
+             (static_cast<size_t>(word) < is_reserved.size() && is_reserved[word]);
+    };
+    if (span.length() == 1 && !positions_[span.start].forced)
+      return std::none_of(target.begin(), target.end(), is_taken);
     std::vector<int32_t> rest(target.begin(), target.end());
     auto after_ordered = rest.begin();
     for (int32_t at = span.start; at < span.stop; ++at) {
@@ -81,10 +87,7 @@ class Constraints {
       if (ordered) after_ordered = found;
       at = term->span.stop - 1;
     }
-    return std::none_of(rest.begin(), rest.end(), [&](int32_t word) {
-      return once_.count(word) ||
-             (static_cast<size_t>(word) < is_reserved.size() && is_reserved[word]);
-    });
+    return std::none_of(rest.begin(), rest.end(), is_taken);
   }
 
   // Whether `span` may be translated next. A span at the first gap always may, so a search never

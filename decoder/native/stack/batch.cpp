@@ -102,8 +102,9 @@ Results Batch::force(const std::vector<std::vector<std::string>>& translations, 
   for_each_sentence([&](Sentence& sentence, Workspace&) {
     const GivenTranslation given(std::move(ids.at(&sentence - sentences_.data())));
     collect(sentence, &given);
-    ForcedSearch search(system_, *sentence.options, given,
-                        [&](const Option& option) { return target_of(sentence, option); });
+    ForcedSearch search(
+        system_, *sentence.options, given,
+        [&](const Option& option) { return target_of(sentence, option); }, count == 1);
     auto spell = [](uint64_t hash, const Option& option) { return hash_more(hash, option.id); };
     if (search.run()) keep_paths(sentence, search.lattice(), spell, count);
     sentence.options.reset();

@@ -6,6 +6,8 @@
 // leaves out the LM scores, because they are the same for every derivation.
 #pragma once
 
+#include <queue>
+
 #include "options/options.h"
 #include "stack/lattice.h"
 
@@ -13,10 +15,11 @@ namespace smt {
 
 class ForcedSearch {
  public:
-  // target_of(option) gives an option's words.
+  // target_of(option) gives an option's words. With `best_only`, the lattice may lack arcs that
+  // only further derivations would take.
   template <class TargetOf>
   ForcedSearch(const System& system, const SentenceOptions& options, const GivenTranslation& given,
-               TargetOf target_of)
+               TargetOf target_of, bool best_only = false)
       : system_(system),
         options_(options),
         starting_at_(given.length() + 1),
@@ -38,6 +41,8 @@ class ForcedSearch {
         }
       });
     }
+    // Improvised pairs give each state dozens of steps, of which few can matter.
+    if (best_only && word_cost_) most_leaders_ = system.settings.beam;
   }
 
   // Whether a derivation was found. If so, the lattice ends in its goal.
@@ -71,6 +76,9 @@ class ForcedSearch {
   struct Stack {
     std::vector<State> states;
     IndexMap by_signature;
+    // The best first ranks of its states, as a heap. A step that is worse than a whole beam of
+    // states would be pruned, so it need not be recorded.
+    std::priority_queue<float, std::vector<float>, std::greater<>> leaders;
   };
 
   // Every derivation writes the same words in the end. The word penalty is left out, because it
@@ -118,26 +126,33 @@ class ForcedSearch {
       const Span span = option.span;
       const int32_t written = parent.written + option.length;
       const bool is_final = covered + span.length() == options_.length();
-      if (!may_take(from, span) || !can_finish(from.coverage.with(span), written) ||
+      if (!may_take(from, span) ||
           (is_final && static_cast<size_t>(written) + 1 < starting_at_.size()))
         continue;
       const Orientation forward = system_.reordering.forward(from, span);
       const float score = parent.node.score[forward] + score_without_word_penalty(option) +
                           option.backward[system_.reordering.backward(from, span, blocks_)] -
                           system_.distortion_weight() * std::abs(span.start - from.last.stop);
+      const float expected = std::accumulate(estimate_.begin() + span.start,
+                                             estimate_.begin() + span.stop, parent.expected);
+      const float outlook = word_cost_ * surplus(covered + span.length(), written);
+      const float rank = score - expected + outlook + best_of(option.forward);
+      Stack& stack = stacks_[covered + span.length()];
+      const bool is_full = most_leaders_ && stack.leaders.size() == most_leaders_;
+      if ((is_full && rank < stack.leaders.top()) || !can_finish(from.coverage.with(span), written))
+        continue;
       const Position to = system_.reordering.after(from, span, blocks_);
       const uint64_t key = is_final ? 0 : hash_more(system_.reordering.signature(to), written);
-      Stack& stack = stacks_[covered + span.length()];
       const uint32_t place = stack.by_signature.insert(key, stack.states.size());
-      if (place == stack.states.size())
-        stack.states.push_back({Node::unreached(0), to, written,
-                                std::accumulate(estimate_.begin() + span.start,
-                                                estimate_.begin() + span.stop, parent.expected)});
+      if (place == stack.states.size()) {
+        stack.states.push_back({Node::unreached(0), to, written, expected});
+        if (is_full) stack.leaders.pop();
+        if (most_leaders_) stack.leaders.push(rank);
+      }
       State& state = stack.states[place];
       const uint32_t parent_node = lattice_.nodes.size() - 1;
-      lattice_.add_arc(
-          state.node, {parent_node, at, score, kNoArc, forward}, option.forward,
-          score - state.expected + word_cost_ * surplus(covered + span.length(), written));
+      lattice_.add_arc(state.node, {parent_node, at, score, kNoArc, forward}, option.forward,
+                       score - state.expected + outlook);
     }
   }
 
@@ -150,6 +165,7 @@ class ForcedSearch {
   // What a hypothesis is expected to pay for each word of its surplus. Improvised pairs would
   // otherwise fill the beam with hypotheses that put off writing until they cannot finish.
   float word_cost_ = 0;
+  size_t most_leaders_ = 0;
   std::vector<Stack> stacks_;
   BlockStacks blocks_;
   Lattice lattice_;
