@@ -17,6 +17,7 @@ from smt.pipeline.back_translation import back_translate
 from smt.pipeline.data import Corpus
 from smt.pipeline.experiment import ExperimentFile, FeatureRequest
 from smt.pipeline.memory_steps import MEMORY_STEP, add_memory_step, add_texts_step
+from smt.pipeline.presets import PRESETS
 from smt.pipeline.report.tables import BASELINE
 from smt.pipeline.steps import Step, Steps, folders_in
 from smt.pipeline.systems import preordering
@@ -187,7 +188,7 @@ class ExperimentSteps:
             ),
         )
 
-    def tune(self, system: str, start: FinishedStep, trained: list[Step]) -> Step:
+    def tune(self, system: str, start: FinishedStep, trained: dict[str, Step]) -> Step:
         """Add the `trained` features to a copy of the model of `start`, and tune the copy."""
         settings, prepared, runtime = self._settings, self._prepared, self._runtime
         dev = _set_files(prepared, "dev", len(self._corpus.dev))
@@ -196,11 +197,14 @@ class ExperimentSteps:
         is_first = system == BASELINE and settings.translation_memory
         memory = self._steps.finished(MEMORY_STEP) if is_first else None
         preordered = self._preordered if system == BASELINE else None
-        added = list(zip(self._file.features.items(), trained, strict=False))
+        added = [(name, self._file.features[name], step) for name, step in trained.items()]
 
         search = settings.search_settings
         if self._preordered and "beam" not in settings.search.model_fields_set:
             search = search.changed(beam=preordering.BEAM)
+        if (preset := PRESETS[settings.preset]).features.keys() & trained.keys():
+            stated = settings.search.model_dump(exclude_unset=True)
+            search = search.changed(**preset.search | stated)
 
         def with_search(config: ModelConfig) -> ModelConfig:
             return config.changed(search=search)
@@ -213,7 +217,7 @@ class ExperimentSteps:
                     preordering.attach_parser(model, preordered.folder)
                 if memory:
                     attach_memory(model, memory.folder)
-                for (name, request), step in added:
+                for name, request, step in added:
                     adding.join(model, step.folder / MODEL_FOLDER, name, request.mode, runtime)
                 is_untuned = system == BASELINE
                 result = tune_model(
@@ -228,7 +232,7 @@ class ExperimentSteps:
             include={"languages", "tokenizer", "protect", "tuning", "seed"}
         )
         options["search"] = search.model_dump()
-        features = [(request.mode, step.key) for (_, request), step in added]
+        features = [(request.mode, step.key) for _, request, step in added]
         inputs = [start.key, features, prepared / TEXT_FOLDER, *dev, options]
         inputs += [step.key for step in (memory, preordered) if step]
         return self._steps.run(f"tune-{system}", inputs, work)

@@ -1,21 +1,33 @@
-"""Sets of features that trade training time and speed for quality."""
+"""Sets of features and search settings that trade training time and speed for quality."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Preset = Literal["fast", "balanced", "best"]
 Features = dict[str, dict[str, Any]]
 
-_JOINT_MODEL: Features = {"nnjm": {"sentence_encoder": True}}
-PRESETS: dict[Preset, Features] = {
-    "fast": {},
-    "balanced": _JOINT_MODEL,
-    "best": {**_JOINT_MODEL, "seq2seq": {}},
+# A preset's network that gains fewer points than this on held-out dev lines is left out.
+LEAST_GAIN = 0.1
+
+
+class Choices(NamedTuple):
+    features: Features
+    search: dict[str, int]  # For the system that has the preset's features.
+
+
+PRESETS: dict[Preset, Choices] = {
+    "fast": Choices({}, {}),
+    "balanced": Choices(
+        {"seq2seq": {"mode": "rescore", "suggestions": 2}}, {"beam": 20, "rescore": 10}
+    ),
+    "best": Choices(
+        {"seq2seq": {"mode": "rescore", "both_directions": True, "consistency": 4}}, {"rescore": 30}
+    ),
 }
 
 
 def features_of(preset: Preset, requested: dict[str, dict[str, Any] | None]) -> Features:
     """Add the requested features to the preset's. A requested option overrides the preset's."""
-    features = {name: dict(options) for name, options in PRESETS[preset].items()}
+    features = {name: dict(options) for name, options in PRESETS[preset].features.items()}
     for name, options in requested.items():
         same_type = (options or {}).get("type", name) == name
         features[name] = (features.get(name, {}) if same_type else {}) | (options or {})

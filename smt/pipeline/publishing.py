@@ -24,6 +24,7 @@ class FinishedRun(NamedTuple):
     tuned: dict[str, Step]  # By system. The last system is the run's model.
     tested: dict[str, Step]  # By system.
     all_steps: list[Step]
+    left_out: dict[str, float]  # The preset's networks that did not help, with their gains.
 
 
 def publish(
@@ -57,6 +58,7 @@ def _results(run: FinishedRun, settings: Experiment, corpus: Corpus) -> dict[str
             name: describe(step.folder / MODEL_FOLDER).losses or []
             for name, step in run.trained.items()
         },
+        "left_out": run.left_out,
         "systems": {
             name: {**run.tested[name].result, "tuning": tuned.result}
             for name, tuned in run.tuned.items()

@@ -14,6 +14,7 @@ from smt.pipeline.data import Corpus, read_corpus
 from smt.pipeline.experiment import ExperimentFile
 from smt.pipeline.experiment_steps import ExperimentSteps
 from smt.pipeline.output_folder import STEPS_FOLDER, OutputFolder
+from smt.pipeline.presets import LEAST_GAIN
 from smt.pipeline.publishing import FinishedRun, publish
 from smt.pipeline.report.tables import BASELINE, HYBRID
 from smt.pipeline.steps import Step, Steps
@@ -78,15 +79,30 @@ def _run_steps(file: ExperimentFile, corpus: Corpus, runtime: Runtime, steps: St
     corpus.free_training_text()
     untuned = experiment.build_untuned()
     experiment.build_memory()
-    tuned = {BASELINE: experiment.tune(BASELINE, untuned, [])}
+    tuned = {BASELINE: experiment.tune(BASELINE, untuned, {})}
     back_translated = experiment.back_translate() if file.settings.back_translation else None
     trained = {
         name: experiment.train(name, request, back_translated)
         for name, request in file.features.items()
     }
+    left_out: dict[str, float] = {}
     if _has_hybrid(file):
-        tuned[HYBRID] = experiment.tune(HYBRID, tuned[BASELINE], list(trained.values()))
+        hybrid = experiment.tune(HYBRID, tuned[BASELINE], trained)
+        left_out = _unhelpful(file, tuned[BASELINE], hybrid)
+        kept = {name: step for name, step in trained.items() if name not in left_out}
+        if not left_out:
+            tuned[HYBRID] = hybrid
+        elif kept or file.settings.tuning.combiner == "neural":
+            tuned[HYBRID] = experiment.tune(f"{HYBRID}-again", tuned[BASELINE], kept)
     tested: dict[str, Step] = {}
     for name, step in tuned.items():
         tested[name] = experiment.test(name, step, tested.get(BASELINE))
-    return FinishedRun(prepared, trained, tuned, tested, steps.done)
+    return FinishedRun(prepared, trained, tuned, tested, steps.done, left_out)
+
+
+def _unhelpful(file: ExperimentFile, baseline: Step, hybrid: Step) -> dict[str, float]:
+    """The networks to leave out, with the gain. A feature that the file names is always kept."""
+    held_out = hybrid.result.get("held_out")
+    if held_out is None or (gain := held_out - baseline.result["score"]) >= LEAST_GAIN:
+        return {}
+    return {name: gain for name in file.features if name not in file.settings.features}

@@ -101,6 +101,7 @@ def replay_set(
         sentence_counts=[len(line.sentences) for _, line in views],
         scorer=Scorer(plain.objective, tokens),
         checkpoints=plain.checkpoints / "memory",
+        fixed_lists=[],
     ).narrowed()
 
 

@@ -1,6 +1,7 @@
 """The n-best lists of all rounds, merged."""
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -59,6 +60,20 @@ class Pool:
     def score_of(self, scores: Array) -> float:
         """The corpus score of choosing from each list the hypothesis that `scores` ranks first."""
         return self.objective.corpus_score(self.statistics[self.best_by(scores)])
+
+    def of_lines(self, lines: Array) -> Self:
+        """The lists of these sentences, for optimising and not for adding to."""
+        rows, part = np.isin(self.sentence, lines), copy(self)
+        part.sentence = np.searchsorted(np.sort(lines), self.sentence[rows])
+        part.offsets, part._keys = offsets_of(np.bincount(part.sentence)), self._keys[rows]
+        part.features, part.statistics = self.features[rows], self.statistics[rows]
+        return part
+
+    def projected(self, basis: Array) -> Self:
+        """The same lists with a feature for each row of `basis`, which weights the old features."""
+        pool = copy(self)
+        pool.features = np.einsum("nf,bf->nb", self.differences(), basis.astype(np.float32))
+        return pool
 
     def add(self, sentence: Array, features: Array, statistics: Array) -> int:
         """Merge one round's hypotheses into the pool, and return how many were new."""

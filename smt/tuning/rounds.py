@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,13 @@ from smt.tuning.optimisers import mert, mira, ranking
 from smt.tuning.optimisers.problem import Problem
 from smt.tuning.optimisers.screening import unsupported
 from smt.tuning.pool import Pool
+from smt.tuning.reranking.anchored import Anchor, Optimiser
 from smt.tuning.settings import TuningSettings
 from smt.tuning.tuning_set import Trial, TuningSet
 
 logger = logging.getLogger(__name__)
 
-_OPTIMISERS = {
+_OPTIMISERS: dict[str, Optimiser] = {
     "mert": mert.optimise,
     "mira": mira.optimise,
     "pro": ranking.pro,
@@ -68,6 +70,8 @@ class Rounds:
         """
         settings, random = self.settings, np.random.default_rng(seed)
         optimise, narrow = _OPTIMISERS[settings.method or "mert"], self.tuning_set.narrowed()
+        if anchor := Anchor.of(self.tuning_set.decoder.features):
+            optimise = partial(anchor.optimise, optimise)
         pool, trials, quiet_rounds = Pool(len(weights), self.tuning_set.objective), [], 0
         with progress("Tuning", settings.rounds + 1) as advance:
             for number in range(settings.rounds + 1):
@@ -93,6 +97,10 @@ class Rounds:
         if (best := best_of(trials)).beam:
             trials.append(self._verified(best.weights))
         return Run(trials, best_of(trial for trial in trials if not trial.beam), pool)
+
+    def held_out_score(self, pool: Pool, weights: Array) -> float | None:
+        anchor = Anchor.of(self.tuning_set.decoder.features)
+        return anchor.held_out_score(self._problem(pool), weights) if anchor else None
 
     def _verified(self, weights: Array) -> Trial:
         trial = self.tuning_set.trial(weights)

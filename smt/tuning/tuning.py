@@ -23,6 +23,7 @@ from smt.tuning.calibrating import fit_calibration
 from smt.tuning.memory_weights import replay_set, with_memory_weights
 from smt.tuning.objectives import OBJECTIVES, Scorer
 from smt.tuning.optimisers.problem import normalised
+from smt.tuning.pool import Pool
 from smt.tuning.rounds import Rounds, best_of
 from smt.tuning.settings import TuningSettings
 from smt.tuning.tuning_set import Trial, TuningSet
@@ -40,6 +41,8 @@ class TuningResult:
     runs: list[float]  # The score of the best round of each run.
     weights: dict[str, list[float]]
     combiner: str
+    # If the search keeps its weights: the score to expect on such text, by cross-validation.
+    held_out: float | None = None
 
 
 def describe_runs(scores: Sequence[float]) -> str:
@@ -134,7 +137,9 @@ def tune_model(
         first = tuning_set.narrowed() if is_untuned else tuning_set
         initial = first.trial(weights, Combiner.of_model(model), model.combiner_mode)
         rounds = Rounds(tuning_set, settings, runtime.threads)
-        tuned, trials, by_run = _search(rounds, initial, runtime.seed)
+        tuned, trials, by_run, pool = _search(rounds, initial, runtime.seed)
+        if (held_out := rounds.held_out_score(pool, initial.weights)) is not None:
+            logger.info("By cross-validation: %s %.2f", objective.title, held_out)
         tuned = tuned if tuned.score > initial.score else initial
         if replay := replay_set(tuning_set, reader.text, source_lines, lines[1:], runtime.threads):
             tuned = with_memory_weights(tuned, replay, runtime)
@@ -151,7 +156,9 @@ def tune_model(
     history = [initial.score, *(trial.score for trial in trials[0 if initial.combiner else 1 :])]
     kind = "neural" if tuned.combiner else "linear"
     by_feature = decoder.layout.split(tuned.weights)
-    return TuningResult(settings.objective, tuned.score, history, by_run, by_feature, kind)
+    return TuningResult(
+        settings.objective, tuned.score, history, by_run, by_feature, kind, held_out
+    )
 
 
 def _contents(model: Model) -> list[object]:
@@ -173,8 +180,13 @@ def _replica(folder: Path, device: Device) -> Decoder:
     return decoder
 
 
-def _search(rounds: Rounds, initial: Trial, seed: int) -> tuple[Trial, list[Trial], list[float]]:
-    """Do every run of tuning. Returns the trial to keep, all trials, and each run's score."""
+def _search(
+    rounds: Rounds, initial: Trial, seed: int
+) -> tuple[Trial, list[Trial], list[float], Pool]:
+    """Do every run of tuning.
+
+    Returns the trial to keep, all trials, each run's score, and the last run's pool.
+    """
     trials, winners = [], []
     for run in range(rounds.settings.runs):
         run_trials, winner, pool = rounds.linear(initial.weights, seed + run)
@@ -197,7 +209,7 @@ def _search(rounds: Rounds, initial: Trial, seed: int) -> tuple[Trial, list[Tria
         tuned = best_of([tuned, *networks])
         if not tuned.combiner:
             logger.warning("The neural combiner does not help on this set, so it is left out")
-    return tuned, trials, [winner.score for winner in winners]
+    return tuned, trials, [winner.score for winner in winners], pool
 
 
 def _store(

@@ -5,7 +5,7 @@ resumes without decoding its earlier rounds again.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -24,6 +24,7 @@ from smt.sharding.replicas import Replicas
 from smt.tuning.line_lists import DecodedBatch, by_line
 from smt.tuning.narrowing import narrow_beam, searching_with
 from smt.tuning.objectives import Objective, Scorer
+from smt.tuning.reranking.fixed_lists import reranked, whole_length
 
 
 class Lists(NamedTuple):
@@ -57,6 +58,8 @@ class TuningSet:
     # How many of the sentences each line has. Without these, each sentence is a line.
     sentence_counts: Sequence[int] | None = None
     beam: int | None = None  # In place of the model's beam.
+    # The whole lists of these sentences, once a search that keeps its weights has made them.
+    fixed_lists: list[DecodedBatch] = field(default_factory=list)
 
     def narrowed(self) -> Self:
         return replace(self, beam=narrow_beam(self.decoder, self.sentences))
@@ -89,9 +92,14 @@ class TuningSet:
 
     def _lists(self, weights: Array, combiner: Combiner | None, mode: Mode) -> Lists:
         parts, done = [], 0
-        decode = partial(_decoded, weights, combiner, mode, self.beam, self.nbest)
-        run = partial(self.replicas.map, decode) if self.replicas else decode
-        batches = run(self.decoder, self.sentences)
+        if combiner or self.decoder.features.search_weights is None:
+            batches = self._batches(weights, combiner, mode, self.nbest)
+        else:
+            if not self.fixed_lists:
+                self.fixed_lists.extend(
+                    self._batches(weights, None, mode, whole_length(self.decoder))
+                )
+            batches = reranked(self.fixed_lists, weights, self.nbest)
         if self.sentence_counts and len(self.sentence_counts) < len(self.sentences):
             batches = by_line(batches, self.sentence_counts, self.nbest)
         for batch in batches:
@@ -101,6 +109,13 @@ class TuningSet:
             )
             done += batch.sentence_count
         return Lists(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _batches(
+        self, weights: Array, combiner: Combiner | None, mode: Mode, nbest: int
+    ) -> Iterator[DecodedBatch]:
+        decode = partial(_decoded, weights, combiner, mode, self.beam, nbest)
+        run = partial(self.replicas.map, decode) if self.replicas else decode
+        return run(self.decoder, self.sentences)
 
 
 def _decoded(

@@ -54,6 +54,9 @@ def notes(results: Mapping[str, Any]) -> list[str]:
         lines.append(f"Hybrid test BLEU: {verdict(gain, hybrid['p_values']['bleu'])}.")
     if preordering := results.get("preordering"):
         lines.append(Verdict(**preordering).text)
+    for name, gain in results["left_out"].items():
+        change = f"{gain:+.2f} {objective_of(results)}"
+        lines.append(f"{name} is left out, as it does not help on held-out dev lines ({change}).")
     for name, system in systems.items():
         if len(runs := system["tuning"]["runs"]) > 1:
             lines.append(f"Dev scores of the {name}: {describe_runs(runs)}.")

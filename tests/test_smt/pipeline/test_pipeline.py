@@ -12,8 +12,10 @@ from decoder import UserError
 from decoder.files.fingerprint import fingerprint
 from decoder.files.lines import read_lines
 from decoder.files.scratch import claimed
+from decoder.model.folder import Model
 from smt.corpus.preparing import SOURCE_TEXT, TARGET_TEXT
 from smt.pipeline.experiment import ExperimentFile
+from smt.pipeline.presets import PRESETS, Choices
 
 pytestmark = pytest.mark.slow
 
@@ -183,7 +185,7 @@ def test_the_best_preset_learns_from_back_translations(experiment):
     small = "{nnjm: {epochs: 1, hidden: 32}, seq2seq: {epochs: 1, width: 32}}"
     keys = f"  monolingual: more.en\npreset: best\nfeatures: {small}\nback_translation: true\n"
     edit(experiment, "tuning:", f"{keys}tuning:")
-    assert ExperimentFile(experiment).features["nnjm"].options["sentence_encoder"]
+    assert ExperimentFile(experiment).features["seq2seq"].options["both_directions"]
     assert {"nnjm", "seq2seq"} <= smt.run(experiment, threads=1)["losses"].keys()
     source, target = (
         read_lines(folder / "out/steps/back-translate" / name)
@@ -195,6 +197,19 @@ def test_the_best_preset_learns_from_back_translations(experiment):
     (network,) = (folder / "out/model").glob("seq2seq*/subwords.model")
     assert b"zebra" in network.read_bytes()
     assert fresh_steps(smt.run(experiment, threads=1)) == []
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_presets_network_that_does_not_help_is_left_out(finished, monkeypatch, is_named):
+    untrained = {"mode": "rescore", "epochs": 1, "width": 32, "learning_rate": 1e-9}
+    monkeypatch.setitem(PRESETS, "balanced", Choices({"seq2seq": untrained}, {"beam": 7}))
+    monkeypatch.setattr("smt.tuning.reranking.anchored._FEWEST_LINES", 10)
+    edit(finished, "tuning:", "preset: balanced\n" + "features: seq2seq\n" * is_named + "tuning:")
+    results, out = smt.run(finished, threads=1), finished.parent / "out"
+    assert list(results["left_out"]) == ["seq2seq"] * (not is_named)
+    assert ("seq2seq is left out" in (out / "report.html").read_text()) != is_named
+    config = Model(out / "model").config
+    assert ("seq2seq" in config.features, config.search.beam) == (is_named, 7 if is_named else 60)
 
 
 @pytest.mark.parametrize(
