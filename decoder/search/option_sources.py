@@ -6,7 +6,9 @@ whichever search runs.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
 from typing import Protocol
 
 from decoder.base.vocabulary import Vocabulary
@@ -14,8 +16,6 @@ from decoder.search.terms import Demand, Sentence, Term
 
 # Picks from a vocabulary the ids of the target words that only a forced term may bring in.
 ChooseReserved = Callable[[Vocabulary], list[int]]
-
-_LONGEST_IMPROVISED_PAIR = 3
 
 
 class OptionSource(Protocol):
@@ -33,24 +33,24 @@ def with_options(sentence: Sentence, sources: Iterable[OptionSource]) -> Sentenc
     return replace(sentence, terms=[*sentence.terms, *options]) if options else sentence
 
 
-@dataclass(frozen=True)
 class ImprovisedPairs:
     """The pairs that let a forced search spell its given translation where the table cannot.
 
     Any source word may become any short stretch of the translation, or nothing.
     """
 
-    choose_reserved: ChooseReserved
+    def __init__(self, choose_reserved: ChooseReserved) -> None:
+        self._is_reserved = lru_cache(maxsize=1 << 16)(
+            lambda word: bool(choose_reserved(Vocabulary.of([word])))
+        )
 
     def options(self, sentence: Sentence) -> Iterable[Term]:
         translation = sentence.given_translation or ()
-        reserved = {
-            translation[index] for index in self.choose_reserved(Vocabulary.of(translation))
-        }
-        stretches = {
-            tuple(translation[start : start + length])
-            for start in range(len(translation))
-            for length in range(_LONGEST_IMPROVISED_PAIR + 1)
-        }
-        permitted = sorted(filter(reserved.isdisjoint, stretches)) if sentence.words else []
-        return [Term(0, len(sentence.words), words, Demand.IMPROVISED) for words in permitted]
+        if not (sentence.words and translation):
+            return []
+        reserved = [place for place, word in enumerate(translation) if self._is_reserved(word)]
+        between_reserved = pairwise([-1, *reserved, len(translation)])
+        return [
+            Term(0, len(sentence.words), tuple(translation[after + 1 : stop]), Demand.ANY_STRETCH)
+            for after, stop in between_reserved
+        ]

@@ -17,6 +17,7 @@ class Demand(IntEnum):
     The values match `Demand` in `native/options/terms.h`.
     """
 
+    ANY_STRETCH = -2  # Short for an IMPROVISED term for each run of up to three of the words.
     # The term may translate any single word of its span, and scores as the rarest pairs do.
     IMPROVISED = -1
     OFFERED = 0  # The term competes with the phrase table.

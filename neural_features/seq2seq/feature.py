@@ -1,7 +1,6 @@
 """The encoder-decoder in search, on n-best lists, and as a source of translations."""
 
 from collections.abc import Mapping
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,8 +22,9 @@ from neural_features.common.orientation import AnyFeature, Orientation
 from neural_features.common.placement import Workers, runs_on_gpu
 from neural_features.common.word_ids import END, UNKNOWN
 from neural_features.seq2seq import stored
-from neural_features.seq2seq.decoding.beam import beam_search, best_chances
+from neural_features.seq2seq.decoding.beam import Finished, beam_search, best_chances
 from neural_features.seq2seq.decoding.finished import Contest, log_probabilities
+from neural_features.seq2seq.decoding.known_scores import KnownScores
 from neural_features.seq2seq.decoding.states import States
 from neural_features.seq2seq.options import MAX_WORDS
 from neural_features.seq2seq.runners import on_cpu
@@ -59,6 +59,7 @@ class Seq2seqFeature:
         self._forward, self._subwords = self._runners[0], network.subwords
         self.score_count, self.suggestions = 2 + len(self._runners), network.options.suggestions
         self._normalisation = network.options.length_normalisation
+        self._suggested: KnownScores | None = None
 
     def start(self, batch: Batch) -> Array:
         options, self._source = batch.options, self._subwords.encode(batch.source)
@@ -102,14 +103,15 @@ class Seq2seqFeature:
     ) -> Array:
         steps, phrases = derivations.options, self._subwords.encode(batch.options.target)
         counts = steps.with_values(self._counted(batch.options, phrases)[steps.values]).sums()
-        target = phrases.take(steps.values)
+        source, by_step = self._subwords.encode(batch.source), phrases.take(steps.values)
+        target = Ragged(by_step.values, by_step.offsets[steps.offsets])
+        pairs = source, derivations.sentence, target
         contest = Contest(
-            self._subwords.encode(batch.source),
-            derivations.sentence,
-            Ragged(target.values, target.offsets[steps.offsets]),
+            *pairs,
             totals + counts @ weights[_COUNTS],
             np.delete(weights, _COUNTS),
             places,
+            self._suggested.of(*pairs) if self._suggested else np.full(len(target), np.nan),
         )
         scores = log_probabilities(self._runners, contest, self._workers)
         # An empty line has no step, so the search never scores its END either.
@@ -145,23 +147,30 @@ class Seq2seqFeature:
         parts = [
             encoded.take(order[rows]) for rows in self._workers.slices(len(order), fewest, most)
         ]
-        by_part = self._workers.map(partial(self._translations, beam=count), parts)
-        by_sentence = dict(zip(order.tolist(), chain.from_iterable(by_part), strict=True))
-        lists = [by_sentence[row] for row in range(len(source))]
+        by_part = self._workers.map(
+            lambda part: beam_search(States(self._forward, part), count, self._normalisation), parts
+        )
+        found = list(chain.from_iterable(by_part))
+        flat = list(chain.from_iterable(found))
+        self._suggested = KnownScores(
+            encoded,
+            np.repeat(order, list(map(len, found))),
+            Ragged.of(finished.subwords for finished in flat),
+            np.array([finished.log_probability for finished in flat]),
+        )
+        lists = [self._spelt(found[place]) for place in np.argsort(order).tolist()]
         return Suggestions(
             np.repeat(np.arange(len(lists)), list(map(len, lists))),
             Text.of(words for listed in lists for words in listed),
             np.array([total for listed in lists for total in listed.values()]),
         )
 
-    def _translations(self, source: Ragged, beam: int) -> list[_Listed]:
-        """Run beam search. If several results spell the same words, only the best is kept."""
-        lists: list[_Listed] = []
-        for finished in beam_search(States(self._forward, source), beam, self._normalisation):
-            lists.append({})
-            for total, subwords in finished:
-                lists[-1].setdefault(tuple(self._subwords.words(subwords)), total)
-        return lists
+    def _spelt(self, translations: list[Finished]) -> _Listed:
+        """If several translations spell the same words, only the best is kept."""
+        listed: _Listed = {}
+        for total, subwords, _ in translations:
+            listed.setdefault(tuple(self._subwords.words(subwords)), total)
+        return listed
 
 
 def load(folder: Path, options: Mapping[str, Any], runtime: Runtime) -> AnyFeature:

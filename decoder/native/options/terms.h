@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <unordered_set>
@@ -15,7 +16,7 @@
 namespace smt {
 
 // decoder/search/terms.py explains each level.
-enum class Demand { kImprovised = -1, kOffered, kForced, kOnce, kInOrder, kWall };
+enum class Demand { kAnyStretch = -2, kImprovised, kOffered, kForced, kOnce, kInOrder, kWall };
 
 struct Term {
   Span span;
@@ -23,6 +24,24 @@ struct Term {
   Demand demand;
   std::vector<int32_t> ids{};
 };
+
+// Replaces the kAnyStretch terms, which all have the same span, by the terms that they stand for.
+inline void spell_out_stretches(std::vector<Term>& terms) {
+  constexpr size_t kLongestStretch = 3;
+  auto is_shorthand = [](const Term& term) { return term.demand == Demand::kAnyStretch; };
+  const auto first = std::find_if(terms.begin(), terms.end(), is_shorthand);
+  if (first == terms.end()) return;
+  std::set<std::vector<std::string>> stretches{std::vector<std::string>()};
+  for (const Term& term : terms)
+    for (size_t start = 0; is_shorthand(term) && start < term.words.size(); ++start)
+      for (size_t stop = start + 1; stop <= std::min(start + kLongestStretch, term.words.size());
+           ++stop)
+        stretches.emplace(term.words.begin() + start, term.words.begin() + stop);
+  std::vector<Term> spelt(terms.begin(), first);
+  for (const auto& words : stretches) spelt.push_back({first->span, words, Demand::kImprovised});
+  std::remove_copy_if(first, terms.end(), std::back_inserter(spelt), is_shorthand);
+  terms = std::move(spelt);
+}
 
 inline void check_terms(const std::vector<Term>& terms, int32_t length) {
   int32_t last_start = 0, forced_until = 0;

@@ -23,6 +23,7 @@ Batch::Batch(const System& system, TranslationCache& cache,
     sentence.words = std::move(sentences[at]);
     sentence.copy_ids = target_ids(sentence.words);
     sentence.terms = std::move(terms.at(at));
+    spell_out_stretches(sentence.terms);
     check_terms(sentence.terms, sentence.words.size());
     for (Term& term : sentence.terms) term.ids = target_ids(term.words);
     if (system.columns.hints == system.columns.count) continue;

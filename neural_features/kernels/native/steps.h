@@ -8,37 +8,37 @@
 // memory holds keys and then values.
 [[gnu::flatten]] inline void attend_to_rows(Rows queries, Rows memory, RowsOf<const int64_t> seen,
                                             WritableRows mixed) {
-  constexpr size_t kVectors = kHeadWidth / kLanes;
-  const size_t width = queries.width, heads = width / kHeadWidth;
-  const size_t stride = rounded_up(seen.width, kLanes);
-  std::vector<float> shares(heads * stride);
-  std::vector<const float*> rows(seen.width);
+  constexpr size_t kVectors = kHeadWidth / kLanes, kFloatsInALine = 16;
+  const size_t width = queries.width;
+  std::vector<float> shares(rounded_up(seen.width, kLanes));
+  std::vector<const float*> rows(shares.size());
   for (size_t query = 0; query < queries.count; ++query) {
     size_t count = 0;
     for (const int64_t* row = seen[query]; count < seen.width && row[count] >= 0; ++count)
       rows[count] = memory[row[count]];
     const size_t lanes = rounded_up(count, kLanes);
-    const float* asking = queries[query];
-    for (size_t head = 0; head < heads; ++head)
-      store(&shares[head * stride + lanes - kLanes], repeated(kLowest));
-    for (size_t row = 0; row < count; ++row)
-      for (size_t head = 0; head < heads; ++head) {
-        Floats products{};
-        for (size_t part = 0; part < kVectors; ++part) {
-          const size_t column = head * kHeadWidth + part * kLanes;
-          products += load(asking + column) * load(rows[row] + column);
+    std::fill(rows.begin() + count, rows.begin() + lanes, rows[0]);
+    for (size_t column = 0; column < width; column += kHeadWidth) {
+      const float* asking = queries[query] + column;
+      const auto products = [&](size_t row) {
+        Floats sums{};
+        for (size_t lane = 0; lane < kHeadWidth; lane += kLanes) {
+          sums += load(asking + lane) * load(rows[row] + column + lane);
+          if (lane % kFloatsInALine == 0) __builtin_prefetch(rows[row] + width + column + lane);
         }
-        shares[head * stride + row] = kAttentionScale * sum(products);
+        return sums;
+      };
+      for (size_t first = 0; first < lanes; first += kLanes) {
+        const Floats scores = kAttentionScale * sums_of(products, first);
+        store(&shares[first], lane_numbers() < float(count - first) ? scores : repeated(kLowest));
       }
-    for (size_t head = 0; head < heads; ++head) {
-      float* of_head = &shares[head * stride];
-      const float scale = 1 / normaliser(of_head, lanes, of_head).total;
+      const float scale = 1 / normaliser(shares.data(), lanes, shares.data()).total;
       Floats sums[kVectors] = {};
       for (size_t row = 0; row < count; ++row)
         for (size_t part = 0; part < kVectors; ++part)
-          sums[part] += of_head[row] * load(rows[row] + width + head * kHeadWidth + part * kLanes);
+          sums[part] += shares[row] * load(rows[row] + width + column + part * kLanes);
       for (size_t part = 0; part < kVectors; ++part)
-        store(mixed[query] + head * kHeadWidth + part * kLanes, sums[part] * scale);
+        store(mixed[query] + column + part * kLanes, sums[part] * scale);
     }
   }
 }

@@ -69,6 +69,29 @@ inline float folded(Vector values) {
 inline float sum(Floats values) { return folded<kLanes, true>(values); }
 inline float highest(Floats values) { return folded<kLanes, false>(values); }
 
+// The lanes of a and then of b, in runs of kRun: every other run, from run kFirst on.
+template <size_t kRun, size_t kFirst, size_t... kLane>
+inline Floats alternate_runs(Floats a, Floats b, std::index_sequence<kLane...>) {
+#if defined(__clang__)
+  return __builtin_shufflevector(a, b, (kLane / kRun * 2 + kFirst) * kRun + kLane % kRun...);
+#else
+  return __builtin_shuffle(a, b, Ints{(kLane / kRun * 2 + kFirst) * kRun + kLane % kRun...});
+#endif
+}
+
+// Lane i gets the sum of vector(first + i). That is much quicker than taking each sum by itself.
+template <size_t kCount = kLanes, class Vector>
+inline Floats sums_of(Vector vector, size_t first = 0) {
+  if constexpr (kCount == 1) {
+    return vector(first);
+  } else {
+    constexpr size_t kHalf = kCount / 2, kRun = kLanes / kCount;
+    constexpr std::make_index_sequence<kLanes> kAll;
+    const Floats a = sums_of<kHalf>(vector, first), b = sums_of<kHalf>(vector, first + kHalf);
+    return alternate_runs<kRun, 0>(a, b, kAll) + alternate_runs<kRun, 1>(a, b, kAll);
+  }
+}
+
 // exp(x) = 2^n exp(r), where n = round(x / ln 2) and a Taylor series gives exp(r). Tiny results
 // become 0, because some CPUs multiply subnormal numbers very slowly.
 inline Floats exponential(Floats x) {

@@ -135,7 +135,7 @@ class Scorer:
             found = beam_search(states, beam, _LENGTH_NORMALISATION, guide)
             for key, finished in zip(part, found, strict=True):
                 listed: Listed = {}
-                for total, ids in finished:
+                for total, ids, _ in finished:
                     tokens = self.speller.target_tokens(key[0], subwords.text(ids))
                     listed.setdefault(tuple(tokens), total)
                 known[key] = listed

@@ -36,6 +36,7 @@ class States(Protocol):
 class Finished(NamedTuple):
     total: float
     subwords: list[int]
+    log_probability: float
 
 
 def beam_search(
@@ -60,7 +61,7 @@ def beam_search(
         sentence, totals = sentence[parent], candidates[parent, column]
         written, ends = np.column_stack([written[parent], subwords[parent, column]]), column == 0
         for row, total, ids in zip(sentence[ends], totals[ends], written[ends], strict=True):
-            finished[row].append(Finished(total / length**normalisation, ids[:-1].tolist()))
+            finished[row].append(Finished(total / length**normalisation, ids[:-1].tolist(), total))
         room -= np.bincount(sentence[ends], minlength=count)
         sentence, totals, written = sentence[~ends], totals[~ends], written[~ends]
         nodes = states.prefixes.children(nodes[parent[~ends]], written[:, -1])

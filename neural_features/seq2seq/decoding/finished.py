@@ -36,6 +36,7 @@ class Contest:
 
     A row's standing is its lead, plus its log probability in each direction times that direction's
     weight. Only the `places` rows of each sentence with the best standing need exact scores.
+    `known` holds the forward log probabilities that have been computed before, and otherwise NaN.
     """
 
     source: Ragged
@@ -44,17 +45,24 @@ class Contest:
     leads: Array
     weights: Array
     places: int
+    known: Array
 
     @classmethod
     def of_pairs(cls, source: Ragged, target: Ragged) -> Self:
         """Each sentence has a single translation."""
-        return cls(source, np.arange(len(source)), target, np.zeros(len(source)), np.ones(1), 1)
+        rows, unknown = np.arange(len(source)), np.full(len(source), np.nan)
+        return cls(source, rows, target, np.zeros(len(source)), np.ones(1), 1, unknown)
 
     def part(self, rows: Array) -> Self:
         needed, sentence = np.unique(self.sentence[rows], return_inverse=True)
         source, target = self.source.take(needed), self.target.take(rows)
         return replace(
-            self, source=source, sentence=sentence, target=target, leads=self.leads[rows]
+            self,
+            source=source,
+            sentence=sentence,
+            target=target,
+            leads=self.leads[rows],
+            known=self.known[rows],
         )
 
 
@@ -107,11 +115,9 @@ class _Race:
     def __init__(self, runner: Runner, contest: Contest) -> None:
         self._states, self._sentence = States(runner, contest.source), contest.sentence
         self._target, self._leads = with_end(contest.target), contest.leads / contest.weights[0]
-        self._nodes, self._cursor = (
-            self._states.starts[contest.sentence],
-            self._target.offsets[:-1].copy(),
-        )
-        self.totals = np.zeros(len(contest.target))
+        self._nodes, offsets = self._states.starts[contest.sentence], self._target.offsets
+        self._cursor = np.where(np.isnan(contest.known), offsets[:-1], offsets[1:])
+        self.totals = np.nan_to_num(contest.known)
 
     @property
     def standings(self) -> Array:

@@ -1,0 +1,40 @@
+"""The log probabilities that beam search found, so that rescoring need not compute them again."""
+
+import numpy as np
+
+from decoder import Array, Ragged
+
+
+class KnownScores:
+    """Pairs of subword sequences are looked up by a hash of 64 bits."""
+
+    def __init__(self, source: Ragged, sentence: Array, target: Ragged, scores: Array) -> None:
+        keys = _keys(source, sentence, target)
+        order = np.argsort(keys)
+        self._keys, self._scores = keys[order], scores[order]
+
+    def of(self, source: Ragged, sentence: Array, target: Ragged) -> Array:
+        """The score of row i of `target` for row `sentence[i]` of `source`, or NaN."""
+        keys = _keys(source, sentence, target)
+        if not len(self._keys):
+            return np.full(len(keys), np.nan)
+        places = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        return np.where(self._keys[places] == keys, self._scores[places], np.nan)
+
+
+def _keys(source: Ragged, sentence: Array, target: Ragged) -> Array:
+    keys: Array = _scrambled(_hashes(source))[sentence] + _hashes(target)
+    return keys
+
+
+def _hashes(rows: Ragged) -> Array:
+    terms = _scrambled((rows.positions + 1 << 32 | rows.values).astype(np.uint64))
+    running = np.append(np.uint64(0), terms.cumsum())
+    return np.diff(running[rows.offsets])
+
+
+def _scrambled(values: Array) -> Array:
+    for factor in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
+        values = values * np.uint64(factor)
+        values ^= values >> np.uint64(32)
+    return values
