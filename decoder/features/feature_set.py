@@ -9,7 +9,7 @@ from decoder.features.combiner import Combiner
 from decoder.features.layout import Layout
 from decoder.features.loading import in_chart, load_feature
 from decoder.features.negation_guard import NegationGuard
-from decoder.features.preordering import InOriginalOrder, Preordering
+from decoder.features.preordering import Preordering, reading_original_order
 from decoder.features.protocols import (
     Feature,
     JoinFeature,
@@ -55,7 +55,7 @@ class FeatureSet:
             if entry.type not in _NOT_PLUGINS and not entry.is_stored:
                 feature = load_feature(model, name, runtime)
                 if self.preordering and not entry.preordered:
-                    feature = InOriginalOrder.around(feature)
+                    feature = reading_original_order(feature)
                 self._add(name, feature, rescore=entry.mode == "rescore")
         self.plugins: dict[str, Feature] = {**self.in_search, **self.replayed}
         self.suggesters: list[Suggester] = [

@@ -57,22 +57,19 @@ class Preordering:
         return cls(Parser.open(model.folder_of(name)), options, layout.columns[name].start)
 
 
-class InOriginalOrder:
-    """Stands in for a plugin that was trained on sentences as they are written."""
-
-    @classmethod
-    def around(cls, feature: Feature) -> Feature:
-        # The checks of protocols do not call `__getattr__`, so the members are copied. The name
-        # is kept for the messages that blame a plugin.
-        stand_in = type(type(feature).__name__, (cls,), {})()
-        for name in dir(feature):
-            if name in _READING_A_BATCH:
-                setattr(stand_in, name, _restoring_order(getattr(feature, name)))
-            elif not name.startswith("_") and name not in _SCORING_JOINS:
-                setattr(stand_in, name, getattr(feature, name))
-        if isinstance(feature, JoinFeature):
-            stand_in.score_derivations = _restoring_order(partial(tree_scores, feature))
-        return cast(Feature, stand_in)
+def reading_original_order(feature: Feature) -> Feature:
+    """A stand-in for a plugin that was trained on sentences as they are written."""
+    # The checks of protocols do not call `__getattr__`, so the members are copied. The class's name
+    # is kept for the messages that blame a plugin.
+    stand_in = type(type(feature).__name__, (), {})()
+    for name in dir(feature):
+        if name in _READING_A_BATCH:
+            setattr(stand_in, name, _restoring_order(getattr(feature, name)))
+        elif not name.startswith("_") and name not in _SCORING_JOINS:
+            setattr(stand_in, name, getattr(feature, name))
+    if isinstance(feature, JoinFeature):
+        stand_in.score_derivations = _restoring_order(partial(tree_scores, feature))
+    return cast(Feature, stand_in)
 
 
 def _restoring_order(method: Callable[..., Any]) -> Callable[..., Any]:

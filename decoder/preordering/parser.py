@@ -23,6 +23,7 @@ from decoder.preordering import _native
 
 # The known spellings follow the embeddings of a sentence's ends and of all unknown spellings.
 UNKNOWN, _FIRST_SPELLING = _native.UNKNOWN, _native.UNKNOWN + 1
+_FIRST_CJK_SIGN = "\u2e80"  # One such sign says as much as three letters.
 
 
 class Mark(IntFlag):
@@ -44,7 +45,7 @@ class Orders(NamedTuple):
 
 def ending_of(word: str) -> str:
     """What stands in for a rare word. No word holds a space, so no word is spelt like an ending."""
-    return " " + word[-3 if word[-1:] < "\u2e80" else -1 :]  # From there on, a sign is a syllable.
+    return " " + word[-1 if word[-1:] >= _FIRST_CJK_SIGN else -3 :]
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,6 +79,8 @@ class Decoder:
         """What `decode` returns, as arrays, for one batch of sentences after another."""
         check_nbest(nbest)
         batch_words = words_per_batch(self.features, self.settings, nbest)
+        if preordering := self.features.preordering:
+            batch_words //= preordering.options.orders
         for batch in in_batches(sentences, batch_words, self.max_words, self._threads):
             with self._lock:
                 self._read_ahead.before(sum(len(sentence.words) for sentence in batch))

@@ -43,9 +43,9 @@ _DRAFTS = 3
 # A first draft must raise Kendall's tau by this much, and by this share of the way to 1.
 _LEAST_GAIN, _LEAST_SHARE = 0.01, 0.15
 _STARTING_WEIGHT = 0.1
-# Each sentence is searched in about three orders, each of which needs less reordering.
+# Each sentence is searched in several orders, each of which needs less reordering.
 BEAM = 30
-# These aligners are quick, and read nothing but positions into the order of the words.
+# The other aligners are slow, or need the words in their natural order.
 _REALIGNING = ("hmm", "fast_align")
 
 
