@@ -860,3 +860,35 @@ tables:
     rows:
     - ['django CMS, en-de', '487', 70.8%, 1.2%]
     - ['Regulations, en-fr', '500', 89.9%, 3.6%]
+  preordering/tanaka:
+  - title: Tanaka
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--preordering tanaka"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Kendall's tau, Dev BLEU, Test BLEU, Tokens/s]
+    rows:
+    - [Baseline, '0.43', 31.61 (31.48 to 31.71), 33.98 (33.63 to 34.21), '13,220']
+    - ['Baseline, `distortion_limit: 20`', '0.43', 37.75 (37.62 to 37.92), 37.93 (37.90 to 37.95), '11,244']
+    - ['The best order only, with the same weights', '0.81', '', 38.55 (38.25 to 38.86), '22,966']
+    - ['`preordering: true`', '0.81', 40.21 (39.90 to 40.39), 40.06 (39.82 to 40.24), '11,762']
+    - [Ceiling, '', 45.52 (45.35 to 45.65), 44.55 (44.02 to 44.98), '']
+  preordering/multi30k:
+  - title: Multi30k
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--preordering multi30k"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Kendall's tau, Dev BLEU, Test BLEU, Tokens/s]
+    rows:
+    - [Baseline, '0.91', 42.18 (42.06 to 42.28), 41.42 (41.34 to 41.49), '17,028']
+    - ['The best order only, with the same weights', '0.94', '', 42.16 (42.06 to 42.32), '25,751']
+    - ['`preordering: true`', '0.94', 43.34 (43.28 to 43.42), 42.43 (42.31 to 42.61), '13,227']
+  preordering/tatoeba-zh:
+  - title: Tatoeba, Chinese
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--preordering tatoeba-zh"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: [System, Kendall's tau, Dev BLEU, Test BLEU, Tokens/s]
+    rows:
+    - [Baseline, '0.77', 30.74 (30.67 to 30.82), 29.92 (29.60 to 30.21), '15,792']
+    - ['The best order only, with the same weights', '0.88', '', 32.71 (32.56 to 32.84), '18,589']
+    - ['`preordering: true`', '0.88', 33.34 (33.28 to 33.38), 33.90 (33.78 to 33.98), '13,134']
