@@ -78,6 +78,20 @@ def test_networks_give_the_scores_that_they_gave(stored):
         assert list(found.features[name]) == pytest.approx(values, abs=1e-3), name
 
 
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("int8", 0.2)])
+def test_an_encoder_decoder_of_version_2_gives_the_scores_that_it_gave(
+    stored, precision, tolerance
+):
+    """Another CPU may round a value to the next int8 level, so int8 scores can differ a little."""
+    wanted = json.loads((STORED / "seq2seq-2/expected.json").read_bytes())
+    smt.add(stored / "model", STORED / "seq2seq-2/network")
+    config = stored / "model/model.yaml"
+    config.write_text(config.read_text().replace("precision: int8", f"precision: {precision}"))
+    (listed,) = smt.Translator(stored / "model").nbest([wanted["line"]], 100)
+    (found,) = [translation for translation in listed if translation.text == wanted["text"]]
+    assert list(found.features["seq2seq"]) == pytest.approx(wanted[precision], abs=tolerance)
+
+
 @pytest.mark.slow
 def test_reordering_models_without_weights_for_joins_rescore_a_chart(stored):
     line, wanted = expected(stored, "networks")

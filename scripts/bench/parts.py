@@ -15,6 +15,7 @@ from scripts.bench.neural import (
     held_out,
     hybrid,
     lookups,
+    presets,
     pruning,
     search_speed,
     topics,
@@ -208,8 +209,8 @@ PARTS = {
     "speed": Part(_SMALLER_CORPORA, _on_tuned_systems("speed", search_speed.table)),
     "pruning": Part(["europarl"], _on_tuned_systems("pruning", pruning.table)),
     "hybrid": Part(hybrid.CORPORA, _on_tuned_systems("hybrid", hybrid.comparison_table)),
-    "presets": Part(["multi30k"], _on_tuned_systems("presets", hybrid.preset_table)),
-    "costs": Part(["multi30k"], _on_tuned_systems("costs", hybrid.cost_table)),
+    "presets": Part(["multi30k"], _on_tuned_systems("presets", presets.table)),
+    "costs": Part(["multi30k"], _on_tuned_systems("costs", presets.cost_table)),
     "monolingual": Part(
         [hybrid.SMALL_CORPUS], _on_tuned_systems("monolingual", hybrid.back_translation_table)
     ),

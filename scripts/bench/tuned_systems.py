@@ -14,6 +14,7 @@ from scripts.bench.measure import SMT, measure, word_count
 from scripts.bench.quality import SEEDS, bleu_of_output
 from scripts.bench.table import mean_and_range
 from scripts.corpora import Corpus
+from smt.pipeline.presets import PRESETS
 from smt.pipeline.steps import Step, Steps
 
 PHRASE_MODELS = ("brae", "cptm", "bilingual_embedding", "rae_reordering", "maxent_reordering")
@@ -33,6 +34,13 @@ NETWORKS = {
     "recursive": "recursive",
     "recursive_type_dependent": "recursive --variant type-dependent",
     "seq2seq": "seq2seq",
+}
+_NETWORKS_OF_PRESETS = {
+    f"{kind}_{name}": " ".join(
+        [kind, *(f"--{key.replace('_', '-')} {options[key]}" for key in options if key != "mode")]
+    )
+    for name, preset in PRESETS.items()
+    for kind, options in preset.features.items()
 }
 # Networks join a baseline that is already tuned, so a few rounds of tuning do most of the work.
 # The default of twelve rounds would take hours.
@@ -60,9 +68,10 @@ class TunedSystems:
     def network(self, name: str) -> Step:
         """The step's folder holds `network`, and its result is the training time in seconds."""
         source, target = self.corpus.files("train")
-        command = [*SMT, "train", *NETWORKS[name].split(), "--source", source, "--target", target]
+        arguments = (NETWORKS | _NETWORKS_OF_PRESETS)[name]
+        command = [*SMT, "train", *arguments.split(), "--source", source, "--target", target]
         command += ["--links", self.untuned.folder / "links", "-o", "network", *self._flags()]
-        inputs = [self.untuned.key, NETWORKS[name], *self._flags()]
+        inputs = [self.untuned.key, arguments, *self._flags()]
         return self.steps.run(name, inputs, lambda folder: measure(command, folder).seconds)
 
     def tuned(self, names: list[str], mode: Any, seed: int, /, **tuning: Any) -> Step:

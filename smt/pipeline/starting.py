@@ -41,7 +41,7 @@ data:
 # characters: for transliteration and spelling. sentencepiece: subwords.
 tokenizer: words
 
-# Neural models that join the search. They take time to train, and slow translation down.
+# Neural models that improve the translations. They take time to train, and slow translation down.
 # `smt run` then says whether they helped. Choose a preset: fast (none), balanced or best.
 preset: fast
 # Or name them; `smt train --help` lists them.

@@ -7,9 +7,7 @@ import yaml
 import smt
 from decoder.files.atomic import write_lines
 from decoder.files.lines import read_lines
-from scripts.bench.measure import SMT, measure, word_count
-from scripts.bench.neural.features import system_table
-from scripts.bench.quality import SEEDS, bleu_of, bleu_signature
+from scripts.bench.quality import bleu_of, bleu_signature
 from scripts.bench.table import Table
 from scripts.bench.tuned_systems import TunedSystems, bleu_cell, speed_cell
 from scripts.corpora import Corpus
@@ -17,10 +15,7 @@ from smt.pipeline.steps import Step
 
 SMALL_CORPUS, _SMALL_PAIRS = "multi30k-2000", 2000
 CORPORA = (SMALL_CORPUS, "multi30k", "tanaka")
-_LONG_INPUT_LINES = 8000
 _NETWORK, _PHRASES, _HYBRID = "Network alone", "Phrases alone", "Hybrid, rescoring"
-# The networks of each preset in `smt.pipeline.presets`, under their names in `NETWORKS`.
-_PRESETS = {"fast": [], "balanced": ["nnjm_encoder"], "best": ["nnjm_encoder", "seq2seq"]}
 
 
 def small_corpus(folder: Path) -> Corpus:
@@ -32,8 +27,8 @@ def small_corpus(folder: Path) -> Corpus:
     return Corpus(folder, whole.languages)
 
 
-def _network_alone(systems: TunedSystems) -> Step:
-    network = systems.network("seq2seq")
+def network_alone(systems: TunedSystems, name: str = "seq2seq") -> Step:
+    network = systems.network(name)
 
     def score_network(folder: Path) -> dict[str, float]:
         (folder / "model").symlink_to(network.folder / "network")
@@ -42,13 +37,13 @@ def _network_alone(systems: TunedSystems) -> Step:
             **systems.test(folder),
         }
 
-    return systems.steps.run("seq2seq-alone", [network.key], score_network)
+    return systems.steps.run(f"{name}-alone", [network.key], score_network)
 
 
 def comparison_table(systems: TunedSystems) -> Table:
     compared = {
         _PHRASES: systems.tuned_with_each_seed([], "search"),
-        _NETWORK: [_network_alone(systems)],
+        _NETWORK: [network_alone(systems)],
         _HYBRID: systems.tuned_with_each_seed(["seq2seq"], "rescore"),
     }
     pairs = len(read_lines(systems.corpus.files("train")[0]))
@@ -58,32 +53,6 @@ def comparison_table(systems: TunedSystems) -> Table:
     ]
     columns = ["System", "Training pairs", "Dev BLEU", "Test BLEU", "Words/s"]
     return Table(columns, rows, bleu_signature())
-
-
-def preset_table(systems: TunedSystems) -> Table:
-    networks = {f"`{preset}`": names for preset, names in _PRESETS.items()}
-    return system_table(systems, "`preset`", networks)
-
-
-def cost_table(systems: TunedSystems) -> Table:
-    """The long input is training text, since a repeated test set would be served from caches."""
-    compared = {
-        _NETWORK: _network_alone(systems),
-        _HYBRID: systems.tuned(["seq2seq"], "rescore", SEEDS[0]),
-        "`preset: best`, in search": systems.tuned(_PRESETS["best"], "search", SEEDS[0]),
-    }
-    test, train = (read_lines(systems.corpus.files(part)[0]) for part in ("test", "train"))
-    command, rows = [*SMT, "decode", "model", "--threads", systems.threads, "--device", "cpu"], []
-    for label, system in compared.items():
-        row = [label]
-        for lines in (test, train[:_LONG_INPUT_LINES]):
-            input_file, output_file = system.folder / "costed.in", system.folder / "costed.out"
-            write_lines(input_file, lines)
-            cost = measure(command, system.folder, input_file, output_file)
-            row += [f"{word_count(lines) / cost.seconds:,.0f}", f"{cost.megabytes:,.0f}"]
-        rows.append(row)
-    long_input = f"{_LONG_INPUT_LINES:,} lines: words/s"
-    return Table(["System", "Test set: words/s", "Peak MB", long_input, "Peak MB"], rows)
 
 
 def back_translation_table(systems: TunedSystems) -> Table:
@@ -103,7 +72,7 @@ def back_translation_table(systems: TunedSystems) -> Table:
         return {part: bleu_of(network, corpus, part, folder) for part in ("dev", "test")}
 
     runs = {
-        "Without": _network_alone(systems),
+        "Without": network_alone(systems),
         "With": systems.steps.run("back-translation", [systems.untuned.key], train_and_score),
     }
     rows = [

@@ -65,6 +65,21 @@ def _bleu_against_corpus_size(figure: "Figure", tables: list[Measurement]) -> No
     axes.legend(loc="upper left")
 
 
+def _bleu_against_speed(figure: "Figure", tables: list[Measurement]) -> None:
+    """A point for each system, in one colour for each table."""
+    figure.set_size_inches(7, 3.8)
+    axes = figure.add_subplot(xscale="log", xlabel="words/s, with loading", ylabel="test BLEU")
+    for table in tables:
+        rows = table.records()
+        points = _numbers(rows, "Words/s"), _numbers(rows, "Test BLEU")
+        axes.plot(*points, "o", label=table.title)
+        for row, point in zip(rows, zip(*points, strict=True), strict=True):
+            label = row["System"].replace("`", "")
+            axes.annotate(label, point, (0, 6), textcoords="offset points", size=8, ha="center")
+    axes.margins(0.15)
+    axes.legend(loc="lower left")
+
+
 def _grouped(rows: list[_Row], column: str) -> dict[str, list[_Row]]:
     groups = defaultdict(list)
     for row in rows:
@@ -76,4 +91,8 @@ def _numbers(rows: list[_Row], column: str) -> list[float]:
     return [leading_number(row[column]) for row in rows]
 
 
-PICTURES = {"decoding": _score_against_speed, "hybrid": _bleu_against_corpus_size}
+PICTURES = {
+    "decoding": _score_against_speed,
+    "hybrid": _bleu_against_corpus_size,
+    "presets": _bleu_against_speed,
+}

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from reference.seq2seq import Seq2seq
 from safetensors.torch import load_file
 
 import smt
@@ -9,17 +10,23 @@ from decoder.files.atomic import write_lines
 from decoder.files.fingerprint import fingerprint
 from decoder.files.lines import read_lines
 from neural_features.common.word_ids import UNKNOWN
+from neural_features.seq2seq.examples import DirectedPairs
+from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.pairs import Pairs
+from neural_features.seq2seq.schedule import enter_phase
 from neural_features.seq2seq.subwords import Subwords
 from neural_features.training.checkpoint import Checkpoint
 from neural_features.training.muon import orthogonalised
+from neural_features.training.split_steps import split_backward
 
 SMALL = {"width": 32, "encoder_layers": 1, "decoder_layers": 1, "epochs": 4}
 
 
-def train(toy, output, **options):
+def train(toy, output, threads=1, **options):
     corpus = {"source": toy / "train.eo", "target": toy / "train.en"}
-    smt.train("seq2seq", **corpus, output=output, options=SMALL | options, threads=1, device="cpu")
+    smt.train(
+        "seq2seq", **corpus, output=output, options=SMALL | options, threads=threads, device="cpu"
+    )
 
 
 @pytest.mark.parametrize("architecture", ["transformer", "rnn"])
@@ -31,6 +38,59 @@ def test_it_learns_to_translate(toy, tmp_path, architecture):
         read_lines(toy / "test.eo")
     )
     assert np.mean(np.equal(translations, read_lines(toy / "test.en"))) > 0.8
+
+
+@pytest.mark.slow
+def test_a_network_of_both_directions_learns_to_score_the_source(toy, tmp_path):
+    options = {"width": 64, "epochs": 10, "dropout": 0.1, "word_dropout": 0, "learning_rate": 0.01}
+    train(toy, tmp_path / "out", both_directions=True, consistency=1, **options)
+    network = Seq2seq(tmp_path / "out")
+    sources, targets = (
+        [network.ids(line.split()) for line in read_lines(toy / name)[:20]]
+        for name in ("test.eo", "test.en")
+    )
+    for given, predicted, reverse in ((sources, targets, False), (targets, sources, True)):
+        right, wrong = (
+            sum(map(network.log_probability, rows, predicted, [reverse] * 20))
+            for rows in (given, given[::-1])
+        )
+        assert right > wrong / 3
+
+
+@pytest.mark.slow
+def test_threads_that_share_a_step_give_the_same_bytes_each_time(short_toy, tmp_path):
+    for name in ("first", "second"):
+        train(short_toy, tmp_path / name, threads=3, both_directions=True, consistency=1)
+    assert fingerprint(tmp_path / "first") == fingerprint(tmp_path / "second")
+
+
+def test_the_parts_of_a_step_add_up_to_its_gradient():
+    torch.manual_seed(1)
+    layer, x = torch.nn.Linear(3, 1), torch.randn(10, 3)
+
+    def loss(rows):
+        return layer(x[rows]).square().mean()
+
+    expected = torch.autograd.grad(loss(torch.arange(10)), list(layer.parameters()))
+    with split_backward(layer, loss, threads=2) as backward:
+        backward(torch.arange(10).split([1, 6, 3]))
+    torch.testing.assert_close([parameter.grad for parameter in layer.parameters()], expected)
+
+
+@pytest.mark.parametrize("pads", [False, True])
+@pytest.mark.parametrize(("done", "reversed_share", "views"), [(0.5, 0.5, 1), (0.7, 0.15, 2)])
+def test_each_phase_shows_every_pair_once(pads, done, reversed_share, views):
+    source, target = (Ragged.of([sign * row] * 4 for row in range(1, 201)) for sign in (1, -1))
+    pairs, network = DirectedPairs(source, target, torch.device("cpu"), pads), torch.nn.Module()
+    enter_phase(network, pairs, Options(both_directions=True, consistency=1), done)
+    batches = [pairs.take(rows) for rows in pairs.batches(8, shuffled=True)]
+    assert network.loss.views == views
+    assert np.mean([batch[2] for batch in batches]) == pytest.approx(reversed_share, abs=0.02)
+    for given, predicted, reverse in batches:
+        assert np.array_equal(given.values, -predicted.values)
+        assert (given.values < 0).all() == reverse
+    seen = np.concatenate([abs(given.values) for given, _, _ in batches])
+    assert np.array_equal(np.sort(seen), source.values)
 
 
 @pytest.mark.slow
