@@ -5,6 +5,8 @@ that learns the wanted direction alone (Ding et al. 2021; Gao et al. 2022). R-Dr
 of a step and only prevents overfitting, so it too waits for the late phase.
 """
 
+import math
+
 from neural_features.seq2seq.examples import DirectedPairs
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.options import Options
@@ -25,9 +27,16 @@ def epochs_for(options: Options, subwords: int) -> int:
     return options.epochs or round(factor * default)
 
 
-def enter_phase(network: Network, examples: DirectedPairs, options: Options, done: float) -> None:
-    """Prepare the epoch that starts when this share of the training is done."""
-    is_late = done >= _EARLY_PHASE
+def early_epochs(options: Options) -> int:
+    """A network with neither of the two options has only the late phase."""
+    assert options.epochs
+    has_phases = options.both_directions or options.consistency
+    return min(math.ceil(_EARLY_PHASE * options.epochs), options.epochs - 1) if has_phases else 0
+
+
+def enter_phase(network: Network, examples: DirectedPairs, options: Options, done: int) -> None:
+    """Prepare the epoch that starts when this many are done."""
+    is_late = done >= early_epochs(options)
     network.loss = SmoothedLoss(options.label_smoothing, options.consistency if is_late else 0)
     if options.both_directions:
         examples.reversed_share = _REVERSED_LATE if is_late else _REVERSED_EARLY

@@ -14,7 +14,7 @@ from neural_features.seq2seq import stored
 from neural_features.seq2seq.examples import DirectedPairs
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.options import Options
-from neural_features.seq2seq.schedule import enter_phase, epochs_for
+from neural_features.seq2seq.schedule import early_epochs, enter_phase, epochs_for
 from neural_features.seq2seq.subwords import Subwords
 from neural_features.training.examples import mapped, training_and_held_out
 from neural_features.training.loop import Regime, fit, start_torch
@@ -46,6 +46,7 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
     if options.both_directions:
         labels = subwords.labels(source.values, reverse=True)
         network.reverse_bias.data = _log_frequencies(labels, len(subwords.of_source))
+    options = options.changed(epochs=epochs_for(options, len(training)))
     regime = Regime(
         partial(Muon, layers=network.body),
         steps_per_epoch=120,
@@ -53,9 +54,9 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
         averaged_epochs=options.average,
         rows_per_part=2048 if is_transformer else None,
         bfloat16_on_cpu=is_transformer,
+        early_epochs=early_epochs(options),
         before_epoch=partial(enter_phase, network, training, options),
     )
-    options = options.changed(epochs=epochs_for(options, len(training)))
     perplexity = math.exp(fit(network, training, held_out, options, job, device, regime=regime))
     logger.info("Held-out perplexity of seq2seq%s: %.2f", orientation.suffix, perplexity)
     weights = {name: value.numpy() for name, value in network.state_dict().items()}

@@ -8,14 +8,23 @@ from torch import Tensor, nn
 
 
 class Checkpoint:
-    """Restores the network and the optimiser if `folder` holds an earlier run's state."""
+    """Restores the network and the optimiser if `folder` holds an earlier run's state.
+
+    The first `warm_up_epochs` do not compete to be the best.
+    """
 
     def __init__(
-        self, folder: Path, network: nn.Module, optimiser: torch.optim.Optimizer, averaged: int = 1
+        self,
+        folder: Path,
+        network: nn.Module,
+        optimiser: torch.optim.Optimizer,
+        averaged: int = 1,
+        warm_up_epochs: int = 0,
     ) -> None:
         self._path = folder / "state.safetensors"
         self._network, self._optimiser = network, optimiser
         self.losses: list[float] = []
+        self._warm_up_epochs = warm_up_epochs
         self.best_weights: dict[str, Tensor] = {}
         self._averaged, self._recent = averaged, list[dict[str, Tensor]]()
         if self._path.exists():
@@ -23,7 +32,12 @@ class Checkpoint:
 
     @property
     def epochs_since_best(self) -> int:
-        return len(self.losses) - 1 - self.losses.index(min(self.losses)) if self.losses else 0
+        losses = self.losses[self._warm_up_epochs :]
+        return len(losses) - 1 - losses.index(min(losses)) if losses else 0
+
+    @property
+    def best_loss(self) -> float:
+        return self.losses[-1 - self.epochs_since_best]
 
     def mean_weights(self) -> dict[str, Tensor]:
         """The mean weights of the last `averaged` epochs, or {} if only one epoch is kept."""

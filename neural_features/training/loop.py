@@ -36,8 +36,9 @@ class Regime:
     """The choices about training that a model makes and its user does not.
 
     Small corpora get smaller batches, so that an epoch still has about `steps_per_epoch` steps.
-    With `rows_per_part`, a CPU splits each step as `split_steps` describes. `before_epoch` is told
-    the share of the epochs that is done.
+    With `rows_per_part`, a CPU splits each step as `split_steps` describes. The `early_epochs`
+    train for another goal than the rest, so training neither stops in them nor keeps their weights.
+    `before_epoch` is told the number of epochs that are done.
     """
 
     optimiser: Callable[[nn.Module, float], torch.optim.Optimizer] | None = None
@@ -46,7 +47,8 @@ class Regime:
     averaged_epochs: int = 1
     rows_per_part: int | None = None
     bfloat16_on_cpu: bool = False
-    before_epoch: Callable[[float], None] | None = None
+    early_epochs: int = 0
+    before_epoch: Callable[[int], None] | None = None
 
 
 def start_torch(runtime: Runtime) -> torch.device:
@@ -93,7 +95,9 @@ def fit(
     batch_size = math.ceil(min(options.batch_size, fitting_size) / team.size)
     epochs = options.epochs or _default_epochs(count)
     optimiser = (regime.optimiser or _adamw)(network, options.weight_decay)
-    checkpoint = Checkpoint(job.checkpoints, network, optimiser, regime.averaged_epochs)
+    checkpoint = Checkpoint(
+        job.checkpoints, network, optimiser, regime.averaged_epochs, regime.early_epochs
+    )
     # `team.averaging` waits for all processes, so every process has read the checkpoint before the
     # first process can overwrite it.
     trained, losses = losses or [team.averaging(network)], losses or [network]
@@ -134,7 +138,7 @@ def fit(
         torch.manual_seed(job.runtime.seed * 100_003 + epoch)
         network.train()
         if regime.before_epoch:
-            regime.before_epoch(epoch / epochs)
+            regime.before_epoch(epoch)
         batches = team.share(examples.batches(math.ceil(batch_size / parts), shuffled=True))
         steps = math.ceil(len(batches) / parts)
         with (
@@ -156,7 +160,7 @@ def fit(
         if not team.rank:
             checkpoint.save()
         logger.info("Epoch %d: held-out loss %.3f, %s examples/s", epoch + 1, loss, f"{speed:,.0f}")
-    best, weights = min(checkpoint.losses), checkpoint.best_weights
+    best, weights = checkpoint.best_loss, checkpoint.best_weights
     if mean := checkpoint.mean_weights():
         network.load_state_dict(mean)
         logger.info("The mean of the last epochs: held-out loss %.3f", loss := held_out_loss())

@@ -18,6 +18,7 @@ from neural_features.seq2seq.subwords import Subwords
 from neural_features.training.checkpoint import Checkpoint
 from neural_features.training.muon import orthogonalised
 from neural_features.training.split_steps import split_backward
+from smt.submodels.description import describe
 
 SMALL = {"width": 32, "encoder_layers": 1, "decoder_layers": 1, "epochs": 4}
 
@@ -78,11 +79,11 @@ def test_the_parts_of_a_step_add_up_to_its_gradient():
 
 
 @pytest.mark.parametrize("pads", [False, True])
-@pytest.mark.parametrize(("done", "reversed_share", "views"), [(0.5, 0.5, 1), (0.7, 0.15, 2)])
+@pytest.mark.parametrize(("done", "reversed_share", "views"), [(5, 0.5, 1), (6, 0.15, 2)])
 def test_each_phase_shows_every_pair_once(pads, done, reversed_share, views):
     source, target = (Ragged.of([sign * row] * 4 for row in range(1, 201)) for sign in (1, -1))
     pairs, network = DirectedPairs(source, target, torch.device("cpu"), pads), torch.nn.Module()
-    enter_phase(network, pairs, Options(both_directions=True, consistency=1), done)
+    enter_phase(network, pairs, Options(both_directions=True, consistency=1, epochs=10), done)
     batches = [pairs.take(rows) for rows in pairs.batches(8, shuffled=True)]
     assert network.loss.views == views
     assert np.mean([batch[2] for batch in batches]) == pytest.approx(reversed_share, abs=0.02)
@@ -132,6 +133,14 @@ def test_the_mean_of_the_last_epochs_is_kept_if_better(
     train(short_toy, tmp_path / "out", average=2)
     stored = load_file(tmp_path / "out/network.safetensors")["bias"]
     assert torch.equal(stored, torch.stack(biases)[kept].mean(0))
+
+
+@pytest.mark.slow
+def test_no_epoch_of_the_early_phase_is_kept_or_ends_the_training(short_toy, tmp_path, monkeypatch):
+    losses = iter([1.0, 2.0, 3.0, 5.0, 4.0])
+    monkeypatch.setattr("neural_features.training.loop._mean_loss", lambda *_: next(losses))
+    train(short_toy, tmp_path / "out", consistency=1, epochs=5, patience=1, average=1)
+    assert describe(tmp_path / "out").options["perplexity"] == pytest.approx(np.exp(4), abs=0.01)
 
 
 @pytest.mark.slow
