@@ -17,8 +17,8 @@ _EARLY_PHASE = 0.6  # Its share of the epochs.
 # score the source.
 _REVERSED_EARLY, _REVERSED_LATE = 0.5, 0.15
 # By default, training passes over the text until it has predicted this many subwords.
-_ENOUGH_SUBWORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 4, 60
-_LONGER_FOR_BOTH_DIRECTIONS = 2.5
+_ENOUGH_SUBWORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 14_000_000, 4, 60
+_LONGER_FOR_BOTH_DIRECTIONS = 2
 
 
 def epochs_for(options: Options, subwords: int) -> int:
