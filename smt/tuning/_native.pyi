@@ -33,3 +33,4 @@ class _Metric(Protocol):
 
 bleu: _Metric
 chrf: _Metric
+unpadded_chrf: _Metric

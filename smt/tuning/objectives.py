@@ -16,19 +16,22 @@ class Objective:
     native: "_native._Metric"
     over_characters: bool
     smoothing: tuple[int, ...]  # Added to the statistics of a sentence that is scored alone.
+    for_sentences: "_native._Metric | None" = None  # Replaces `native` for such a sentence.
 
     def corpus_score(self, statistics: Array) -> float:
         return float(self.native.scores(statistics.sum(axis=0, dtype=np.int32))[0])
 
     def sentence_scores(self, statistics: Array) -> Array:
-        return self.native.scores(statistics + np.array(self.smoothing, np.int32))
+        metric = self.for_sentences or self.native
+        return metric.scores(statistics + np.array(self.smoothing, np.int32))
 
 
 OBJECTIVES = {
     # BLEU+1 adds one to the counts above unigrams. That favours short output unless the reference
     # length also grows by one (Nakov et al. 2012).
     "bleu": Objective("BLEU", _native.bleu, False, (0, 1, 0, 1, 1, 1, 0, 1, 1, 1)),
-    "chrf": Objective("chrF", _native.chrf, True, (0,)),
+    # Only a whole set is penalised for its length, since single sentences rightly vary.
+    "chrf": Objective("chrF", _native.unpadded_chrf, True, (0,), _native.chrf),
 }
 
 

@@ -18,6 +18,7 @@ from smt.tuning.optimisers.screening import unsupported
 from smt.tuning.pool import Pool
 from smt.tuning.reranking.anchored import Anchor, Optimiser
 from smt.tuning.settings import TuningSettings
+from smt.tuning.small_sets import shrinking
 from smt.tuning.tuning_set import Trial, TuningSet
 
 logger = logging.getLogger(__name__)
@@ -70,6 +71,8 @@ class Rounds:
         """
         settings, random = self.settings, np.random.default_rng(seed)
         optimise, narrow = _OPTIMISERS[settings.method or "mert"], self.tuning_set.narrowed()
+        if optimise is mert.optimise and shrinking.is_small(self.tuning_set):
+            optimise = shrinking.optimise
         if anchor := Anchor.of(self.tuning_set.decoder.features):
             optimise = partial(anchor.optimise, optimise)
         pool, trials, quiet_rounds = Pool(len(weights), self.tuning_set.objective), [], 0
@@ -97,6 +100,12 @@ class Rounds:
         if (best := best_of(trials)).beam:
             trials.append(self._verified(best.weights))
         return Run(trials, best_of(trial for trial in trials if not trial.beam), pool)
+
+    def restrained(self, start: Array, fitted: Trial, pool: Pool) -> Trial:
+        """On a small set, the trial of weights between `start` and the fitted weights."""
+        if not shrinking.is_small(self.tuning_set) or np.array_equal(start, fitted.weights):
+            return fitted
+        return shrinking.shrunk(self.tuning_set, self._problem(pool), start, fitted)
 
     def held_out_score(self, pool: Pool, weights: Array) -> float | None:
         anchor = Anchor.of(self.tuning_set.decoder.features)

@@ -26,6 +26,7 @@ from smt.tuning.optimisers.problem import normalised
 from smt.tuning.pool import Pool
 from smt.tuning.rounds import Rounds, best_of
 from smt.tuning.settings import TuningSettings
+from smt.tuning.small_sets.mismatches import matched_lines
 from smt.tuning.tuning_set import Trial, TuningSet
 
 logger = logging.getLogger(__name__)
@@ -119,6 +120,9 @@ def tune_model(
     reader = LineReader(decoder)
     source_lines = reader.in_context(list(map(reader.read, lines[0])))
     check_line_lengths(source_lines, decoder.max_words, f"{files[0]}, ")
+    matched = matched_lines(lines)
+    lines = [[side[number] for number in matched] for side in lines]
+    source_lines = [source_lines[number] for number in matched]
     sentences = [part.sentence for line in source_lines for part in line.sentences]
     sizes = [len(line.sentences) for line in source_lines]
     references = [[reader.text.target.split(line) for line in reference] for reference in lines[1:]]
@@ -203,6 +207,8 @@ def _search(
         if tuned.score < initial.score:
             logger.warning("The mean of the runs' weights does badly, so the best run is kept")
             tuned = best_of(winners)
+    if (restrained := rounds.restrained(initial.weights, tuned, pool)) is not tuned:
+        trials.append(tuned := restrained)
     if rounds.settings.combiner == "neural":
         networks = rounds.neural(tuned, pool, seed)
         trials += networks

@@ -61,6 +61,10 @@ class TuningSet:
     # The whole lists of these sentences, once a search that keeps its weights has made them.
     fixed_lists: list[DecodedBatch] = field(default_factory=list)
 
+    @property
+    def line_count(self) -> int:
+        return len(self.sentence_counts or self.sentences)
+
     def narrowed(self) -> Self:
         return replace(self, beam=narrow_beam(self.decoder, self.sentences))
 

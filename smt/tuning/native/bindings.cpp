@@ -1,6 +1,6 @@
 // The module smt.tuning._native, whose Python signatures are in ../_native.pyi.
 //
-// The optimisers are templates over the metric, so each metric is a submodule (`bleu`, `chrf`) with
+// The optimisers are templates over the metric, so each metric is a submodule, such as `bleu`, with
 // the same functions and classes.
 #include <pybind11/stl.h>
 
@@ -125,4 +125,5 @@ PYBIND11_MODULE(_native, module) {
       .def_readonly("score", &smt::BestStep::score);
   smt::bind_metric<smt::Bleu>(module.def_submodule("bleu"));
   smt::bind_metric<smt::Chrf>(module.def_submodule("chrf"));
+  smt::bind_metric<smt::UnpaddedChrf>(module.def_submodule("unpadded_chrf"));
 }

@@ -122,4 +122,20 @@ class Chrf {
   std::vector<ReferenceNgrams> ngrams_;
 };
 
+// chrF weights recall above precision, so padding a poor translation raises it. This variant is for
+// tuning. It equals chrF until the output is 5% longer than the reference, and then has a penalty
+// that mirrors BLEU's brevity penalty.
+class UnpaddedChrf : public Chrf {
+ public:
+  using Chrf::Chrf;
+
+  static double score(const std::array<double, kSize>& totals) {
+    const double ratio = totals[1] > 0 ? totals[0] / totals[1] : 0;
+    return Chrf::score(totals) * (ratio > kLongest ? std::exp(kLongest - ratio) : 1);
+  }
+
+ private:
+  static constexpr double kLongest = 1.05;
+};
+
 }  // namespace smt

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from reference import line_search, mira
 from reference.moments import moments
+from reference.unpadded_chrf import UnpaddedChrf
 from sacrebleu.metrics import BLEU, CHRF
 
 from decoder import Text
@@ -17,7 +18,7 @@ from smt.tuning.optimisers.problem import Problem, normalised
 from smt.tuning.optimisers.screening import unsupported
 from smt.tuning.pool import Pool, PoolArrays
 
-METRICS = {"bleu": BLEU(tokenize="none"), "chrf": CHRF()}
+METRICS = {"bleu": BLEU(tokenize="none"), "chrf": UnpaddedChrf()}
 each_objective = pytest.mark.parametrize("name", METRICS)
 
 

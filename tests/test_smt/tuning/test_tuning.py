@@ -3,7 +3,8 @@ import shutil
 
 import numpy as np
 import pytest
-from sacrebleu.metrics import BLEU, CHRF
+from reference.unpadded_chrf import UnpaddedChrf
+from sacrebleu.metrics import BLEU
 
 import smt
 from decoder import Decoder, UserError
@@ -34,7 +35,7 @@ def score_of(model, source, *references, metric=None):
 
 
 @pytest.mark.parametrize("method", ["mert", "pro", "mira", "rank"])
-@pytest.mark.parametrize(("objective", "metric"), [("bleu", None), ("chrf", CHRF())])
+@pytest.mark.parametrize(("objective", "metric"), [("bleu", None), ("chrf", UnpaddedChrf())])
 def test_tuning_mends_bad_weights(toy, spoilt, tmp_path, method, objective, metric):
     twin = shutil.copytree(spoilt, tmp_path / "twin")
     source, references = toy / "dev.eo", [toy / "dev.en", toy / "test.en"]

@@ -1,0 +1,1 @@
+"""Keeping tuning from learning the accidents of its set: its noise and its mismatched lines."""

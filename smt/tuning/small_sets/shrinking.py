@@ -1,0 +1,65 @@
+"""Tuning on a few hundred lines, which are too few to determine the weights.
+
+The rounds climb only the smoothed objective, since exact line searches would fit the noise. The
+weights w that they find are then shrunk towards the starting weights w0, as a Gaussian prior would
+shrink them. With n lines, and a prior that is worth n0 lines,
+
+    w* = w0 + n / (n + n0) (w - w0)
+"""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from decoder.base.ragged import Array
+from smt.tuning.optimisers import smoothed
+from smt.tuning.optimisers.problem import Problem, normalised
+from smt.tuning.tuning_set import Trial, TuningSet
+
+logger = logging.getLogger(__name__)
+
+# On fewer lines, scores are too coarse to show whether the starting weights deserve any trust.
+_SMALL = range(50, 500)
+_PRIOR_LINES = 85
+# Fitting the noise of n lines gains about this many points, divided by n. If shrinking costs more,
+# the starting weights are really worse, so they get less say.
+_POINTS_FROM_NOISE = 200
+
+
+def is_small(tuning_set: TuningSet) -> bool:
+    """Weights that only rerank are left out, since `reranking/anchored.py` restrains them."""
+    return tuning_set.line_count in _SMALL and tuning_set.decoder.features.search_weights is None
+
+
+def optimise(problem: Problem, weights: Array, random: np.random.Generator) -> Array:
+    start = normalised(weights, problem.tunable)
+    return normalised(smoothed.optimise(problem, start), problem.tunable)
+
+
+def shrunk(tuning_set: TuningSet, problem: Problem, start: Array, fitted: Trial) -> Trial:
+    """The trial to keep in place of `fitted`. `problem` holds the lists of the rounds."""
+    lines, tunable = tuning_set.line_count, problem.tunable
+    start, found = normalised(start, tunable), normalised(fitted.weights, tunable)
+    least_share = lines / (lines + _PRIOR_LINES)
+    for share in (least_share, (1 + least_share) / 2):
+        weights = _with_best_length(problem, start + share * (found - start))
+        trial = tuning_set.trial(normalised(weights, tunable).round(6))
+        if trial.score >= fitted.score - _POINTS_FROM_NOISE / lines:
+            logger.info(
+                "The set is small, so the weights move only %.0f%% of the way: %s %.2f",
+                *(100 * share, tuning_set.objective.title, trial.score),
+            )
+            return trial
+    return fitted
+
+
+def _with_best_length(problem: Problem, weights: Array) -> Array:
+    """Fit the word penalty again, since even a small set shows how long the output should be."""
+    if problem.length_column is None:
+        return weights
+    basis = np.array([weights, np.eye(len(weights))[problem.length_column]])
+    two_weights = replace(problem, pool=problem.pool.projected(basis), tunable=np.ones(2, bool))
+    scale, step = smoothed.optimise(two_weights, np.array([1.0, 0.0]))
+    corrected: Array = weights + step / scale * basis[1] if scale > 0 else weights
+    return corrected
