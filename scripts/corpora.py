@@ -37,6 +37,8 @@ class Corpus:
         return [paths[0].resolve() for paths in matches]
 
     def write_experiment(self, work: Path, **settings: Any) -> Path:
+        """A setting of None leaves its key out."""
+
         def sides(values: Any) -> dict[str, str]:
             return dict(zip(("source", "target"), map(str, values), strict=True))
 
@@ -47,6 +49,7 @@ class Corpus:
             "output": "run",
             **settings,
         }
+        experiment = {key: value for key, value in experiment.items() if value is not None}
         work.mkdir(parents=True, exist_ok=True)
         path = work / "experiment.yaml"
         path.write_text(yaml.safe_dump(experiment, sort_keys=False), encoding="utf-8")

@@ -103,6 +103,7 @@ def copy_parts(config: ModelConfig, folder: Path, draft: Path) -> ModelConfig:
         features=features,
         text=config.text.changed(path=moved.get(config.text.path)),
         calibration=moved.get(config.calibration),
+        unknown_words=moved.get(config.unknown_words),
         combiner=None if combiner == "linear" else combiner.changed(path=moved[combiner.path]),
     )
 

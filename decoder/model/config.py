@@ -135,13 +135,14 @@ class ModelConfig(Settings):
     combiner: Literal["linear"] | NeuralCombiner = "linear"
     search: SearchSettings = SearchSettings()
     calibration: str | None = None  # The folder that gives translations their confidences.
+    unknown_words: str | None = None  # The folder from which their translations are guessed.
     # The identity of each part, by its path. This key stays last, so that a cut file lacks it.
     parts: dict[str, str] | None = None
 
     @property
     def paths(self) -> list[str]:
         """The folders that the configuration names, relative to the model's folder."""
-        paths = [self.text.path, self.calibration]
+        paths = [self.text.path, self.calibration, self.unknown_words]
         paths += (path for entry in self.features.values() for path in (entry.path, entry.scores))
         if self.combiner != "linear":
             paths.append(self.combiner.path)

@@ -36,6 +36,7 @@ from scripts.bench.phrase_based import (
 )
 from scripts.bench.pretrained import tables as pretrained_tables
 from scripts.bench.settings import Settings
+from scripts.bench.small_data import tables as small_tables
 from scripts.bench.table import Table
 from scripts.bench.text import tables as text_tables
 from scripts.bench.tuned_systems import NETWORKS, TunedSystems
@@ -198,6 +199,7 @@ PARTS = {
     "busy": Part(["nnjm"], _busy_machine, []),
     "raw": Part(raw_text.TOKENIZERS, _raw_text, ["threads"]),
     "text": Part(list(text_tables.TABLES), _by_name(text_tables.TABLES), ["release", "threads"]),
+    "small": Part(list(small_tables.TABLES), _by_name(small_tables.TABLES), ["release"]),
     "memory": Part(list(memory_tables.TABLES), _by_name(memory_tables.TABLES), ["threads"]),
     "pretrained": Part(list(pretrained_tables.TABLES), _by_name(pretrained_tables.TABLES)),
     "features": Part([*NETWORKS, *features.MIXES], _features, ["corpus", "threads", "device"]),

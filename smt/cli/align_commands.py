@@ -35,7 +35,9 @@ def align(
     ] = Path("-"),
     method: Annotated[
         str | None,
-        Option(help="hmm, fast_align, ffnn, rnn, encoder or a plugin.", show_default="hmm"),
+        Option(
+            help="hmm, subwords, fast_align, ffnn, rnn, encoder or a plugin.", show_default="hmm"
+        ),
     ] = None,
     symmetrisation: Annotated[
         str | None,

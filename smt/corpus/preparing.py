@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress, islice
@@ -45,6 +46,8 @@ SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER = "source.txt", "target.txt", "text"
 DROPPED_FILE = "dropped.jsonl"
 DEFAULT_SUBWORDS = 4000
 _DEFAULT_MAX_WORDS = 100
+# A sentence has more subwords or characters than words, and should not be left out for that.
+_DEFAULT_MOST_TOKENS = {"sentencepiece": 250, "characters": MAX_TRAINING_WORDS}
 
 
 class LetterSettings(Settings):
@@ -65,8 +68,7 @@ class Preparation(Settings):
 
     @property
     def most_tokens(self) -> int:
-        usual = MAX_TRAINING_WORDS if self.tokenizer == "characters" else _DEFAULT_MAX_WORDS
-        return self.max_words or usual
+        return self.max_words or _DEFAULT_MOST_TOKENS.get(self.tokenizer, _DEFAULT_MAX_WORDS)
 
 
 _READERS = {1: Preparation.parse}
@@ -105,10 +107,14 @@ def prepare(
             prepare_pairs(pairs, settings, folder)
 
 
-def prepare_pairs(pairs: Pairs, settings: Preparation, folder: Path) -> tuple[int, dict[str, int]]:
-    """Returns the number of pairs kept, and the number left out for each reason."""
+def _text_processing(
+    pairs: Pairs, settings: Preparation, folder: Path, like: Path | None
+) -> TextProcessor:
+    if like and (like / TEXT_FOLDER).is_dir():
+        shutil.copytree(like / TEXT_FOLDER, folder / TEXT_FOLDER)
+        return TextProcessor.open(settings.tokenizer, folder / TEXT_FOLDER)
     languages, letters = dict(settings.languages or {}), dict(settings.letters or {})
-    text = learn_text(
+    return learn_text(
         [pairs.written(0), pairs.written(1)],
         settings.tokenizer,
         folder / TEXT_FOLDER,
@@ -117,6 +123,16 @@ def prepare_pairs(pairs: Pairs, settings: Preparation, folder: Path) -> tuple[in
         patterns=settings.patterns or (),
         subwords=settings.subwords,
     )
+
+
+def prepare_pairs(
+    pairs: Pairs, settings: Preparation, folder: Path, like: Path | None = None
+) -> tuple[int, dict[str, int]]:
+    """Returns the number of pairs kept, and the number left out for each reason.
+
+    The text processing is learnt from the pairs, or else copied from the prepared corpus `like`.
+    """
+    text = _text_processing(pairs, settings, folder, like)
     kept, unfit = 0, list[Dropped]()
     with writing(folder / SOURCE_TEXT) as sources, writing(folder / TARGET_TEXT) as targets:
         for block in zip(pairs.sides[0].blocks(), pairs.sides[1].blocks(), strict=True):

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from decoder.base.errors import UserError
 from decoder.files.lines import stream_lines
@@ -16,6 +16,8 @@ logger = logging.getLogger(__name__)
 
 _MOST_HELD_OUT = 1000
 _HELD_OUT_SHARE = 10  # At most one line in this many goes to each set.
+# A held-out dev set that is smaller than this share of train is not worth a second training.
+_LEAST_SHARE_TO_RETURN = 0.02
 
 Sides = list[list[str]]  # The source lines, then those of each reference.
 
@@ -29,10 +31,14 @@ class Corpus:
     monolingual: Spool[str]
     held_out: list[str]  # The names of the sets that were taken from train.
     in_train: dict[str, int]  # By set: how many of its source lines also occur in train.
+    # The corpus with the held-out dev pairs back in train, if they are enough to matter.
+    with_dev: "Corpus | None" = None
 
     def free_training_text(self) -> None:
-        for lines in (*self.train.sides, self.monolingual):
+        for lines in self.train.sides:
             lines.clear()
+        if not self.with_dev:  # That corpus has the same text, and is prepared later.
+            self.monolingual.clear()
         self.train.records.clear()
 
 
@@ -48,12 +54,10 @@ def read_corpus(experiment: ExperimentFile, sift: Callable[[Pairs], Pairs] | Non
     given = {"dev": data.dev, "test": data.test}
     sets = {name: list(map(list, read(files).sides)) for name, files in given.items() if files}
     missing = [name for name in given if name not in sets]
-    withheld = train.take([])
+    everything, withheld = train, train.take([])
     if missing:
         sets |= _hold_out(train, missing, settings.preparation.most_tokens)
-        taken = {source for name in missing for source in sets[name][0]}
-        withheld = train.take([row for row, line in enumerate(train.sides[0]) if line in taken])
-        train = train.take([row for row, line in enumerate(train.sides[0]) if line not in taken])
+        train, withheld = _split(everything, [sets[name] for name in missing])
     for path in data.monolingual:
         refuse_if_not_read(path)
     monolingual = Spool(
@@ -62,7 +66,20 @@ def read_corpus(experiment: ExperimentFile, sift: Callable[[Pairs], Pairs] | Non
         for line in stream_lines(experiment.resolve(path), data.encoding)
     )
     overlaps = _overlaps(train, sets)
-    return Corpus(train, withheld, sets["dev"], sets["test"], monolingual, missing, overlaps)
+    corpus = Corpus(train, withheld, sets["dev"], sets["test"], monolingual, missing, overlaps)
+    if "dev" not in missing or len(sets["dev"][0]) < _LEAST_SHARE_TO_RETURN * len(train.sides[0]):
+        return corpus
+    train, withheld = _split(everything, [sets[name] for name in missing if name != "dev"])
+    return replace(corpus, with_dev=replace(corpus, train=train, withheld=withheld))
+
+
+def _split(pairs: Pairs, sets: list[Sides]) -> tuple[Pairs, Pairs]:
+    """The pairs whose source is in none of the sets, and the other pairs."""
+    taken = {source for sides in sets for source in sides[0]}
+    return (
+        pairs.take([row for row, line in enumerate(pairs.sides[0]) if line not in taken]),
+        pairs.take([row for row, line in enumerate(pairs.sides[0]) if line in taken]),
+    )
 
 
 def _overlaps(train: Pairs, sets: dict[str, Sides]) -> dict[str, int]:

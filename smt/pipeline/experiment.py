@@ -2,8 +2,9 @@
 
 import codecs
 from collections.abc import Callable
+from copy import copy
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -29,6 +30,7 @@ from smt.corpus.parallel_text import MAX_TRAINING_WORDS
 from smt.corpus.preparing import DEFAULT_SUBWORDS, LetterSettings, Preparation
 from smt.extraction.extracting import PhraseSettings
 from smt.lm.training import LmSettings
+from smt.pipeline.choosing.candidates import Candidates
 from smt.pipeline.presets import Preset, features_of
 from smt.sharding.resources import Size, bytes_of
 from smt.submodels.adding import LM_NAME
@@ -94,6 +96,8 @@ class Experiment(Settings):
     languages: Languages
     tokenizer: Tokenizer = "words"
     subwords: int = Field(default=DEFAULT_SUBWORDS, ge=1, le=1_000_000)
+    choose_tokenizer: Candidates = Field(default_factory=list)
+    unknown_words: Literal["copy", "guess"] = "copy"
     protect: Protection | None = None
     patterns: Patterns | None = None
     letters: LetterSettings | None = None
@@ -164,8 +168,28 @@ class ExperimentFile:
             for name, options in features_of(self.settings.preset, self.settings.features).items()
         }
         self._check_files()
+        self._check_tokenizer()
         if self.settings.back_translation:
             self._check_back_translation()
+
+    def changed(self, **settings: Any) -> Self:
+        """The same experiment with other text processing, on which no check depends."""
+        other = copy(self)
+        other.settings = self.settings.model_copy(update=settings)
+        return other
+
+    def _check_tokenizer(self) -> None:
+        settings = self.settings
+        if settings.choose_tokenizer and settings.model_fields_set & {"tokenizer", "subwords"}:
+            raise UserError(
+                f"{self._file.place(['choose_tokenizer'])}: this chooses the tokeniser, "
+                "so leave out 'tokenizer' and 'subwords'"
+            )
+        if settings.unknown_words == "guess" and settings.tokenizer == "characters":
+            raise UserError(
+                f"{self._file.place(['unknown_words'])}: a system of characters has no words to "
+                "guess; leave this out"
+            )
 
     def _alignment(self, alignment: AlignmentSettings) -> AlignmentSettings:
         if alignment.fast_align_bin:

@@ -12,6 +12,7 @@ from decoder.files.lines import read_lines, stream_lines
 from decoder.model.config import ModelConfig
 from decoder.model.folder import Model
 from smt.corpus import preparing
+from smt.corpus.parallel_text import AlignedCorpus
 from smt.corpus.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER
 from smt.pipeline.back_translation import back_translate
 from smt.pipeline.data import Corpus
@@ -30,7 +31,8 @@ from smt.pipeline.systems.building import (
     SystemSettings,
     build_system,
 )
-from smt.pipeline.testing import OUTPUT_FILE, bleu_tokenizer, score_system
+from smt.pipeline.systems.retraining import adopt_tuning
+from smt.pipeline.testing import OUTPUT_FILE, bleu_tokenizer, score_system, score_text
 from smt.submodels import adding
 from smt.submodels.meaning.guarding import add_meaning_features
 from smt.submodels.training import train
@@ -39,6 +41,7 @@ from smt.translating.memory.stored.building import attach_memory
 from smt.translating.translator import Translator
 from smt.tuning.calibrating import calibrate
 from smt.tuning.tuning import tune_model
+from smt.unknown_words.learning import add_tables
 
 PREPARE_STEP = "prepare"
 _LM_TEXT = "lm.txt"
@@ -72,11 +75,18 @@ class ExperimentSteps:
         folder = self._preordered.folder / preordering.PREORDERED_FOLDER
         return folder / SOURCE_TEXT, self._prepared / TARGET_TEXT, folder / LINKS_FILE
 
-    def prepare(self) -> Step:
+    @property
+    def preorders(self) -> bool:
+        return self._preordered is not None
+
+    def prepare(self, like: Step | None = None) -> Step:
+        """With `like`, the text is processed as that earlier step learnt to process it."""
         corpus, settings = self._corpus, self._settings.preparation
 
         def work(folder: Path) -> dict[str, Any]:
-            kept, dropped = preparing.prepare_pairs(corpus.train, settings, folder)
+            kept, dropped = preparing.prepare_pairs(
+                corpus.train, settings, folder, like.folder if like else None
+            )
             text = TextProcessor.open(settings.tokenizer, folder / TEXT_FOLDER)
             extra = (" ".join(text.target.split(line)) for line in corpus.monolingual)
             write_lines(folder / _LM_TEXT, chain(stream_lines(folder / TARGET_TEXT), extra))
@@ -88,10 +98,11 @@ class ExperimentSteps:
 
         pairs = {"sides": corpus.train.sides, "dropped": corpus.train.dropped}
         texts = [pairs, corpus.dev, corpus.test, corpus.monolingual]
-        return self._steps.run(PREPARE_STEP, [settings.model_dump(), *texts], work)
+        inputs = [settings.model_dump(), *texts, *([like.key] if like else [])]
+        return self._steps.run(PREPARE_STEP, inputs, work)
 
     def build_untuned(self) -> FinishedStep:
-        """Run the steps `align`, `preorder`, `extract`, `lm` and `meaning`."""
+        """Run the steps `align`, `preorder`, `extract`, `lm`, `meaning` and `unknown-words`."""
         corpus = CorpusOnDisk(
             source=self._prepared / SOURCE_TEXT,
             target=self._prepared / TARGET_TEXT,
@@ -100,7 +111,17 @@ class ExperimentSteps:
         settings = SystemSettings(self._file.alignment, self._settings.phrases, self._settings.lm)
         if self._settings.preordering:
             corpus = self._preorder(corpus.aligned(settings.alignment, self._runtime, self._steps))
-        return self._guard_meaning(build_system(corpus, settings, self._runtime, self._steps))
+        built = self._guard_meaning(build_system(corpus, settings, self._runtime, self._steps))
+        return self._add_guesses(built) if self._settings.unknown_words == "guess" else built
+
+    def _add_guesses(self, built: FinishedStep) -> FinishedStep:
+        files, in_pieces = self._aligned_files, self._settings.tokenizer == "sentencepiece"
+
+        def work(folder: Path) -> None:
+            with Model(built.folder / MODEL_FOLDER).copying_to(folder / MODEL_FOLDER) as model:
+                add_tables(model, AlignedCorpus.read(*files), in_pieces)
+
+        return self._steps.run("unknown-words", [built.key, *files], work)
 
     def _preorder(self, corpus: CorpusOnDisk) -> CorpusOnDisk:
         files, aligner, runtime = self._aligned_files, self._file.alignment, self._runtime
@@ -188,8 +209,13 @@ class ExperimentSteps:
             ),
         )
 
-    def tune(self, system: str, start: FinishedStep, trained: dict[str, Step]) -> Step:
-        """Add the `trained` features to a copy of the model of `start`, and tune the copy."""
+    def tune(
+        self, system: str, start: FinishedStep, trained: dict[str, Step], like: Step | None = None
+    ) -> Step:
+        """Add the `trained` features to a copy of the model of `start`, and tune the copy.
+
+        With `like`, the copy takes the result of that earlier tuning instead.
+        """
         settings, prepared, runtime = self._settings, self._prepared, self._runtime
         dev = _set_files(prepared, "dev", len(self._corpus.dev))
         if system == BASELINE:
@@ -219,6 +245,9 @@ class ExperimentSteps:
                     attach_memory(model, memory.folder)
                 for name, request, step in added:
                     adding.join(model, step.folder / MODEL_FOLDER, name, request.mode, runtime)
+                if like:
+                    adopt_tuning(model, Model(like.folder / MODEL_FOLDER))
+                    return dict(like.result)
                 is_untuned = system == BASELINE
                 result = tune_model(
                     model.folder, dev, settings.tuning, runtime, folder, is_untuned=is_untuned
@@ -234,27 +263,40 @@ class ExperimentSteps:
         options["search"] = search.model_dump()
         features = [(request.mode, step.key) for _, request, step in added]
         inputs = [start.key, features, prepared / TEXT_FOLDER, *dev, options]
-        inputs += [step.key for step in (memory, preordered) if step]
+        inputs += [step.key for step in (memory, preordered, like) if step]
         return self._steps.run(f"tune-{system}", inputs, work)
+
+    def score_on_dev(self, tuned: Step) -> Step:
+        def work(folder: Path) -> float:
+            return score_text(self._translator(tuned), self._corpus.dev, self._settings, folder)
+
+        return self._steps.run("score-on-dev", [tuned.key], work)
 
     def test(self, system: str, tuned: Step, baseline: Step | None) -> Step:
         files = _set_files(self._prepared, "test", len(self._corpus.test))
         baseline_output = baseline.folder / OUTPUT_FILE if baseline else None
 
         def work(folder: Path) -> dict[str, Any]:
-            translator = Translator(
-                tuned.folder / MODEL_FOLDER,
-                threads=self._runtime.threads,
-                device=self._runtime.device,
-                cluster=self._runtime.cluster,
-            )
-            if translator.has_memory:
-                translator.memory.hide_held_out()
             return score_system(
-                translator, files, bleu_tokenizer(self._settings), baseline_output, folder
+                self._translator(tuned),
+                files,
+                bleu_tokenizer(self._settings),
+                baseline_output,
+                folder,
             )
 
         return self._steps.run(f"test-{system}", [tuned.key, baseline_output, *files], work)
+
+    def _translator(self, tuned: Step) -> Translator:
+        translator = Translator(
+            tuned.folder / MODEL_FOLDER,
+            threads=self._runtime.threads,
+            device=self._runtime.device,
+            cluster=self._runtime.cluster,
+        )
+        if translator.has_memory:
+            translator.memory.hide_held_out()
+        return translator
 
 
 def _set_files(folder: Path, name: str, count: int) -> list[Path]:

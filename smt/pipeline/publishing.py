@@ -25,6 +25,8 @@ class FinishedRun(NamedTuple):
     tested: dict[str, Step]  # By system.
     all_steps: list[Step]
     left_out: dict[str, float]  # The preset's networks that did not help, with their gains.
+    tokenizer_choice: dict[str, Any] | None
+    trained_on_dev: bool  # Whether the held-out dev pairs went back into the final tables.
 
 
 def publish(
@@ -51,6 +53,8 @@ def _results(run: FinishedRun, settings: Experiment, corpus: Corpus) -> dict[str
         "format": _RESULTS_VERSION,
         "languages": dict(settings.languages),
         "held_out": corpus.held_out,
+        "trained_on_dev": run.trained_on_dev,
+        **({"tokenizer": run.tokenizer_choice} if run.tokenizer_choice else {}),
         "in_train": corpus.in_train,
         **run.prepared.result,
         **({"preordering": verdicts[0]} if verdicts else {}),

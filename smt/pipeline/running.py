@@ -1,5 +1,6 @@
 """Running an experiment: the order of its steps."""
 
+import logging
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +11,10 @@ from decoder.base.runtime import Device, Runtime, thread_count
 from decoder.files.lines import StrPath
 from decoder.files.scratch import claimed, scratch_folder
 from smt.corpus.numbering import reading_once
+from smt.pipeline.choosing.baselines import Baseline, best_baseline
 from smt.pipeline.data import Corpus, read_corpus
 from smt.pipeline.experiment import ExperimentFile
-from smt.pipeline.experiment_steps import ExperimentSteps
+from smt.pipeline.experiment_steps import PREPARE_STEP, ExperimentSteps
 from smt.pipeline.output_folder import STEPS_FOLDER, OutputFolder
 from smt.pipeline.presets import LEAST_GAIN
 from smt.pipeline.publishing import FinishedRun, publish
@@ -23,6 +25,8 @@ from smt.sharding.off_heap import off_heap
 from smt.sharding.resources import Size, with_resources
 from smt.translating.memory.commands import renew_journal
 from smt.translating.memory.learnt.forgetting import without_forgotten
+
+logger = logging.getLogger(__name__)
 
 
 def run(
@@ -55,7 +59,7 @@ def run(
         folder.start()
         with scratch_folder(runtime.temp_dir) as scratch, off_heap(runtime), reading_once():
             runtime = replace(runtime, temp_dir=scratch)
-            finished = _run_steps(file, corpus, runtime, Steps(folder.steps))
+            finished = _run_steps(file, corpus, runtime, folder.steps)
             results = publish(finished, settings, corpus, folder)
         renew_journal(output / MODEL_FOLDER)
         return results
@@ -72,14 +76,9 @@ def _data_files(file: ExperimentFile) -> list[Path]:
     return list(map(file.resolve, paths))
 
 
-def _run_steps(file: ExperimentFile, corpus: Corpus, runtime: Runtime, steps: Steps) -> FinishedRun:
-    experiment = ExperimentSteps(file, corpus, runtime, steps)
-    prepared = experiment.prepare()
-    experiment.keep_texts()
-    corpus.free_training_text()
-    untuned = experiment.build_untuned()
-    experiment.build_memory()
-    tuned = {BASELINE: experiment.tune(BASELINE, untuned, {})}
+def _run_steps(file: ExperimentFile, corpus: Corpus, runtime: Runtime, folder: Path) -> FinishedRun:
+    baseline = best_baseline(file, corpus, runtime, folder)
+    experiment, steps, tuned = baseline.experiment, baseline.steps, {BASELINE: baseline.tuned}
     back_translated = experiment.back_translate() if file.settings.back_translation else None
     trained = {
         name: experiment.train(name, request, back_translated)
@@ -94,10 +93,45 @@ def _run_steps(file: ExperimentFile, corpus: Corpus, runtime: Runtime, steps: St
             tuned[HYBRID] = hybrid
         elif kept or file.settings.tuning.combiner == "neural":
             tuned[HYBRID] = experiment.tune(f"{HYBRID}-again", tuned[BASELINE], kept)
+    prepared, other_steps = steps.finished(PREPARE_STEP), list(baseline.other_steps)
+    if corpus.with_dev:
+        branch = steps.branch("with-dev")
+        kept = {name: step for name, step in trained.items() if name not in left_out}
+        if retrained := _retrained(baseline, corpus.with_dev, runtime, branch, tuned, kept):
+            prepared, tuned = branch.finished(PREPARE_STEP), retrained
+        other_steps += branch.labelled()
     tested: dict[str, Step] = {}
     for name, step in tuned.items():
         tested[name] = experiment.test(name, step, tested.get(BASELINE))
-    return FinishedRun(prepared, trained, tuned, tested, steps.done, left_out)
+    all_steps, has_dev = [*steps.done, *other_steps], prepared is not steps.finished(PREPARE_STEP)
+    return FinishedRun(
+        prepared, trained, tuned, tested, all_steps, left_out, baseline.choice, has_dev
+    )
+
+
+def _retrained(
+    baseline: Baseline,
+    corpus: Corpus,
+    runtime: Runtime,
+    steps: Steps,
+    tuned: dict[str, Step],
+    trained: dict[str, Step],
+) -> dict[str, Step] | None:
+    """The `tuned` systems with tables from the larger `corpus`, if their weights still apply."""
+    logger.info("Training again, with the held-out dev pairs")
+    experiment = ExperimentSteps(baseline.file, corpus, runtime, steps)
+    experiment.prepare(like=baseline.steps.finished(PREPARE_STEP))
+    experiment.keep_texts()
+    corpus.free_training_text()
+    untuned = experiment.build_untuned()
+    if experiment.preorders != baseline.experiment.preorders:
+        logger.warning("The dev pairs change whether preordering helps, so they stay out")
+        return None
+    experiment.build_memory()
+    systems = {BASELINE: experiment.tune(BASELINE, untuned, {}, like=tuned[BASELINE])}
+    if HYBRID in tuned:
+        systems[HYBRID] = experiment.tune(HYBRID, systems[BASELINE], trained, like=tuned[HYBRID])
+    return systems
 
 
 def _unhelpful(file: ExperimentFile, baseline: Step, hybrid: Step) -> dict[str, float]:

@@ -4,7 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,14 @@ class Steps:
             remove(draft)
         self.done.append(Step(name, key, folder, record["seconds"], reused, record["result"]))
         return self.done[-1]
+
+    def branch(self, name: str) -> "Steps":
+        """Steps with the same names as these, kept apart in a subfolder."""
+        return Steps(self._folder / name)
+
+    def labelled(self) -> list[Step]:
+        """The finished steps, with the name of their folder before their names."""
+        return [replace(step, name=f"{self._folder.name}/{step.name}") for step in self.done]
 
     def finished(self, name: str) -> Step:
         return next(step for step in self.done if step.name == name)

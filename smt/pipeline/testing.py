@@ -10,11 +10,13 @@ from typing import Any
 
 from decoder.files.atomic import write_lines
 from decoder.files.lines import read_lines
+from smt.pipeline.data import Sides
 from smt.pipeline.experiment import Experiment
 from smt.text.tokenizer import primary_language
 from smt.translating.evaluation import evaluate
 from smt.translating.translator import Translator
 from smt.tuning.objectives import chrf_of_each
+from smt.tuning.small_sets.mismatches import matched_lines
 
 OUTPUT_FILE, _SENTENCES_FILE = "test.out", "sentences.jsonl"
 _BLEU_TOKENIZERS = {"zh": "zh", **dict.fromkeys(["ja", "th", "lo", "km", "my"], "char")}
@@ -72,6 +74,18 @@ def score_system(
         "unknown_tokens": unknown.total(),
         "unknown_words": dict(unknown.most_common(_LISTED_UNKNOWN_WORDS)),
     }
+
+
+def score_text(translator: Translator, sides: Sides, settings: Experiment, folder: Path) -> float:
+    """The tuning objective on the text as it was given, which any tokeniser can be judged by."""
+    matched = matched_lines(sides)
+    lines, *references = ([side[number] for number in matched] for side in sides)
+    files = [folder / f"reference{number}" for number in range(len(references))]
+    for path, reference in zip(files, references, strict=True):
+        write_lines(path, reference)
+    write_lines(folder / "output", translator.translate(lines))
+    scores = evaluate(folder / "output", files, tokenize=bleu_tokenizer(settings))
+    return scores[settings.tuning.objective].value
 
 
 def sentences_in(folder: Path) -> list[Tested]:

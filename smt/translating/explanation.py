@@ -174,7 +174,9 @@ def _origin(part: SourceSentence, phrase: Phrase, decoder: Decoder) -> Origin:
     if phrase.improvised:
         # Without a network's suggestions, only the fallback for rare negations improvises.
         return "network" if decoder.features.suggesters else "negation"
-    return "unknown" if phrase.copied else "table"
+    offered = (term for source in decoder.option_sources for term in source.options(part.sentence))
+    is_guess = (phrase.start, phrase.stop, tuple(phrase.words), Demand.OFFERED) in offered
+    return "unknown" if phrase.copied or is_guess else "table"
 
 
 def _shares(hypothesis: Hypothesis, decoder: Decoder) -> list[FeatureShare]:

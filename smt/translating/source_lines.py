@@ -111,7 +111,8 @@ class LineReader:
     """Turns lines into the sentences of one decoder, and its translations back into text.
 
     Making a reader also changes the decoder. It stops using phrases that would add markup that the
-    source line does not have, and it gets a way to translate every negation.
+    source line does not have, and it gets a way to translate every negation. If the model has
+    tables for unknown words, it also gets their guesses.
     """
 
     def __init__(self, decoder: Decoder | None) -> None:
@@ -122,8 +123,13 @@ class LineReader:
         self._context_lines = decoder.features.context_lines if decoder else 0
         if decoder and self._protection != "none":
             decoder.reserve(self.text.target.reserved)
-        if decoder and (guard := NegationGuard.of_model(decoder.model)):
+        guard = NegationGuard.of_model(decoder.model) if decoder else None
+        if decoder and guard:
             decoder.option_sources.append(NegationFallback(decoder, guard))
+        if decoder and decoder.model.config.unknown_words:
+            from smt.unknown_words.guessing import Guesser
+
+            decoder.option_sources.append(Guesser(decoder, self.text.target.split_term, guard))
 
     def read(
         self, line: str, glossaries: Sequence[Glossary] = (), *, whole: bool = False

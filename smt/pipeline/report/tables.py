@@ -52,6 +52,9 @@ def notes(results: Mapping[str, Any]) -> list[str]:
     if hybrid := systems.get(HYBRID):
         gain = hybrid["bleu"] - systems[BASELINE]["bleu"]
         lines.append(f"Hybrid test BLEU: {verdict(gain, hybrid['p_values']['bleu'])}.")
+    if choice := results.get("tokenizer"):
+        listed = ", ".join(f"{name} {score:.2f}" for name, score in choice["dev"].items())
+        lines.append(f"Chose {choice['chosen']}, by dev {objective_of(results)}: {listed}.")
     if preordering := results.get("preordering"):
         lines.append(Verdict(**preordering).text)
     for name, gain in results["left_out"].items():
@@ -63,7 +66,10 @@ def notes(results: Mapping[str, Any]) -> list[str]:
     lines.append(f"Test BLEU: {systems[BASELINE]['signatures']['bleu']}")
     for name, count in results["in_train"].items():
         lines += [f"{count:,} source lines of the {name} set also occur in train."] * bool(count)
-    return lines + [f"The {name} set was held out of train." for name in results["held_out"]]
+    lines += [f"The {name} set was held out of train." for name in results["held_out"]]
+    if results.get("trained_on_dev"):
+        lines.append("After tuning, the tables were built again with the dev pairs.")
+    return lines
 
 
 def text_report(results: Mapping[str, Any]) -> str:

@@ -16,20 +16,23 @@ from smt.text.classes import CLASSES
 from smt.text.draft import Draft, Span, SpeltTerm, Written
 from smt.text.raw.sides import WordSide
 from smt.text.raw.words import WordSegment
-from smt.text.scripts import UNSPACED
+from smt.text.scripts import FIRST_UNSPACED, UNSPACED
 from smt.text.segment import ProtectedSpan, Segment, Token
 
-_START = "▁"
+WORD_START = "▁"
 # Stands for a "▁" in the text itself. Unicode reserves this code point for use within programs.
 _LITERAL_START = "\ufdd0"
 # In a script without spaces each character is a word, so pieces run on from word to word.
 _CHARACTER = rf"[{UNSPACED}--\p{{M}}]\p{{M}}*"
 _UNSPACED_WORD = regex.compile(_CHARACTER, regex.VERSION1)
 _BETWEEN_CHARACTERS = regex.compile(rf"(?<={_CHARACTER})(?={_CHARACTER})", regex.VERSION1)
+# A Han character has a meaning, and phrases already join such characters. Pieces would hide them
+# from the aligner and the LM, and would cut a word differently beside each neighbour.
+_HAN = regex.compile(r"\p{Han}")
 
 
 def _lengths(tokens: Iterable[str]) -> list[int]:
-    return [len(token) - token.count(_START) for token in tokens]
+    return [len(token) - token.count(WORD_START) for token in tokens]
 
 
 def _owners(pieces: Sequence[str], word_lengths: Sequence[int]) -> list[tuple[Span, Span]]:
@@ -112,33 +115,47 @@ def _as_pieces(segment: Segment) -> SubwordSegment:
 
 
 def _whole_piece(form: str) -> str:
-    return form if form in CLASSES else _START + form.replace(_START, _LITERAL_START)
+    return form if form in CLASSES else WORD_START + form.replace(WORD_START, _LITERAL_START)
 
 
-def _runs(segment: WordSegment, cuts: Collection[int] = ()) -> Iterator[tuple[str, bool]]:
-    """The runs of text that may be cut into pieces, and the protected tokens, which stay whole."""
+def _runs(
+    segment: WordSegment, cuts: Collection[int] = (), *, joins_han: bool = False
+) -> Iterator[tuple[str, bool]]:
+    """The runs of text that may be cut into pieces, and the tokens that stay whole."""
     run: list[str] = []
     for position, form in enumerate(segment.forms):
-        is_whole = position in segment.kinds
+        is_whole = position in segment.kinds or (
+            not joins_han and form >= FIRST_UNSPACED and _HAN.match(form) is not None
+        )
         if run and (is_whole or position in cuts):
             yield "".join(run), False
             run = []
         if is_whole:
             yield _whole_piece(form), True
             continue
-        runs_on = position and all(
-            _UNSPACED_WORD.fullmatch(word) for word in segment.forms[position - 1 : position + 1]
+        neighbours = segment.forms[position - 1 : position + 1] if position else [""]
+        runs_on = all(map(_UNSPACED_WORD.fullmatch, neighbours)) and (
+            joins_han or not _HAN.match(neighbours[0])
         )
-        run.append(" " * (not runs_on) + form.replace(_START, _LITERAL_START))
+        run.append(" " * (not runs_on) + form.replace(WORD_START, _LITERAL_START))
     if run:
         yield "".join(run), False
 
 
+def words_in_pieces(vocabulary: Collection[str]) -> bool:
+    """Whether these are the tokens of a text that was cut into pieces."""
+    return 10 * sum(token.startswith(WORD_START) for token in vocabulary) > len(vocabulary)
+
+
 def learn_pieces(segments: Iterable[WordSegment], subwords: int) -> bytes:
+    runs = [run for segment in segments for run, is_whole in _runs(segment) if not is_whole]
+    return byte_pair_model(runs, subwords)
+
+
+def byte_pair_model(runs: Sequence[str], subwords: int) -> bytes:
     """Learn the pieces by byte-pair encoding, which gives the same result on every run."""
     from sentencepiece import SentencePieceTrainer
 
-    runs = [run for segment in segments for run, is_whole in _runs(segment) if not is_whole]
     model = io.BytesIO()
     SentencePieceTrainer.train(
         sentence_iterator=iter(["a", *runs]),
@@ -164,9 +181,15 @@ class SubwordSide:
 
         self._words, self._processor = words, SentencePieceProcessor(model_proto=model)
 
+    @cached_property
+    def _joins_han(self) -> bool:
+        """Only an older model has pieces with Han characters, and it reads them as it did."""
+        pieces = self._processor.id_to_piece(list(range(len(self._processor))))
+        return _HAN.search("".join(pieces)) is not None
+
     def _in_pieces(self, segment: WordSegment, cuts: Collection[int] = ()) -> SubwordSegment:
         forms: list[str] = []
-        for run, is_whole in _runs(segment, cuts):
+        for run, is_whole in _runs(segment, cuts, joins_han=self._joins_han):
             forms += [run] if is_whole else self._processor.encode(run, out_type=str)
         return SubwordSegment(segment, forms)
 
@@ -227,7 +250,8 @@ def _joined(draft: Draft, source: SubwordSegment) -> list[str]:
     edges = {edge for term in draft.terms for edge in (term.start, term.stop)}
     edges |= {j + 1 for j, piece in enumerate(draft.tokens) if piece in whole}
     text = "".join(
-        _START * (j in edges or piece in CLASSES) + piece for j, piece in enumerate(draft.tokens)
+        WORD_START * (j in edges or piece in CLASSES) + piece
+        for j, piece in enumerate(draft.tokens)
     )
-    words = (word for run in text.split(_START) for word in _BETWEEN_CHARACTERS.split(run))
-    return [word.replace(_LITERAL_START, _START) for word in words if word]
+    words = (word for run in text.split(WORD_START) for word in _BETWEEN_CHARACTERS.split(run))
+    return [word.replace(_LITERAL_START, WORD_START) for word in words if word]

@@ -1,0 +1,1 @@
+"""Benchmarks of systems that have little text to learn from."""
