@@ -168,3 +168,9 @@ def test_a_pretrained_feature_and_an_encoder_aligner_give_what_they_gave(tmp_pat
     (pair,) = smt.WordAligner(stored / "aligner", threads=1).align([source], [target])
     assert list(map(list, pair.links)) == links
     assert pair.confidence == pytest.approx(confidence, abs=1e-3)
+
+
+def test_a_normaliser_gives_the_spellings_and_scores_that_it_gave(tmp_path):
+    stored = shutil.copytree(STORED / "normaliser-1", tmp_path / "stored")
+    smt.check(stored / "model")
+    check_translations(stored, stored / "model")

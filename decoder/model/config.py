@@ -36,6 +36,8 @@ Weight = Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]
 Mode = Literal["search", "rescore"]
 Algorithm = Literal["stack", "chart"]
 Tokenizer = Literal["none", "words", "characters", "sentencepiece"]
+# `preset: normaliser` has a tokeniser of its own, which no other experiment can choose.
+ModelTokenizer = Literal[Tokenizer, "spellings"]
 Protection = Literal["all", "markup", "none"]
 
 
@@ -59,7 +61,7 @@ Patterns = list[Annotated[str, AfterValidator(_valid_pattern)]]
 
 
 class TextSettings(Settings):
-    tokenizer: Tokenizer = "none"
+    tokenizer: ModelTokenizer = "none"
     path: str | None = None
     protect: Protection | None = None
     patterns: Patterns | None = None

@@ -23,6 +23,7 @@ from decoder.search.option_sources import (
     ChooseReserved,
     ImprovisedPairs,
     OptionSource,
+    with_offers,
     with_options,
 )
 from decoder.search.preordered import in_orders, restored_phrase
@@ -84,7 +85,7 @@ class Decoder:
         for batch in in_batches(sentences, batch_words, self.max_words, self._threads):
             with self._lock:
                 self._read_ahead.before(sum(len(sentence.words) for sentence in batch))
-                lists = self._free.search(list(map(self._with_options, batch)), nbest)
+                lists = self._free.search(self._with_options(batch), nbest)
             yield lists
 
     def forced_batches(
@@ -93,7 +94,7 @@ class Decoder:
         check_nbest(nbest)
         for batch in in_forced_batches(sentences, translations, self.max_words):
             with self._lock:
-                lists = self._forced.search(list(map(self._with_options, batch)), nbest)
+                lists = self._forced.search(self._with_options(batch), nbest)
             yield lists
 
     def complete(
@@ -101,7 +102,7 @@ class Decoder:
     ) -> Hypothesis:
         """The best translation that starts with the prefix."""
         with self._lock:
-            best, *_ = in_orders([self._with_options(sentence)], self._engine)
+            best, *_ = in_orders(self._with_options([sentence]), self._engine)
             found = complete_prefix(self._engine, best, prefix, settings or PrefixSettings())
         return replace(found, phrases=[restored_phrase(step, best) for step in found.phrases])
 
@@ -110,7 +111,7 @@ class Decoder:
     ) -> list[tuple[Phrase, float]]:
         """The scored options of a free search, or of the search that spells `suggestion`."""
         with self._lock:
-            sentence = replace(self._with_options(sentence), given_translation=suggestion)
+            sentence = replace(self._with_options([sentence])[0], given_translation=suggestion)
             sentence = with_options(sentence, [self._improvised_pairs])
             return [
                 (restored_phrase(option, ordered), score)
@@ -137,8 +138,9 @@ class Decoder:
         self._free = free_searcher(self._engine, self.settings, self._improvised_pairs)
         self._forced = forced_searcher(self._engine, self.settings)
 
-    def _with_options(self, sentence: Sentence) -> Sentence:
-        return with_options(sentence, self.option_sources)
+    def _with_options(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        offered = with_offers(sentences, self.features.plugins.values())
+        return [with_options(sentence, self.option_sources) for sentence in offered]
 
 
 def _table_folders(model: Model) -> list[Path]:

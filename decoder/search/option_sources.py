@@ -5,7 +5,7 @@ sentence. Any other knowledge joins through an `OptionSource`, whose options the
 whichever search runs.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -31,6 +31,20 @@ def with_options(sentence: Sentence, sources: Iterable[OptionSource]) -> Sentenc
     """The sentence, with the options of all the sources added to its terms."""
     options = [option for source in sources for option in source.options(sentence)]
     return replace(sentence, terms=[*sentence.terms, *options]) if options else sentence
+
+
+def with_offers(sentences: Sequence[Sentence], features: Iterable[object]) -> Sequence[Sentence]:
+    """The sentences, with the options of the features that also offer translations.
+
+    Such a feature has the method `offer_options(sentences)`, which returns each sentence's terms.
+    """
+    for feature in features:
+        if hasattr(feature, "offer_options"):
+            sentences = [
+                replace(sentence, terms=[*sentence.terms, *terms])
+                for sentence, terms in zip(sentences, feature.offer_options(sentences), strict=True)
+            ]
+    return sentences
 
 
 class ImprovisedPairs:

@@ -51,9 +51,9 @@ def run(
     """Train, tune and test a system. Finished steps are reused."""
     results = smt.run(**locals())
 
-    from smt.pipeline.report.tables import text_report
+    from smt.pipeline.report import normaliser, tables
 
-    print(text_report(results))
+    print((normaliser if results.get("preset") == "normaliser" else tables).text_report(results))
 
 
 def prepare(

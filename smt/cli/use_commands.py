@@ -152,13 +152,19 @@ def evaluate(
     ] = None,
     metric: Annotated[
         list[str] | None,
-        Option(help="bleu, chrf or ter; may be repeated.", show_default="bleu, chrf"),
+        Option(help="bleu, chrf, ter, accuracy or cer; one or more.", show_default="bleu, chrf"),
     ] = None,
     tokenize: Annotated[str, Option(help="For BLEU: 13a, none, intl, zh or char.")] = "13a",
+    source: Annotated[
+        Path | None, Option(help="With --train, the source text, to score unseen words apart.")
+    ] = None,
+    train: Annotated[
+        list[Path] | None, Option(help="A table that the system learnt from; may be repeated.")
+    ] = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Score translations with sacrebleu."""
+    """Score translations with sacrebleu, or normalisations by accuracy."""
     from smt.translating.evaluation import verdict
 
     scores = smt.evaluate(
@@ -167,10 +173,12 @@ def evaluate(
         baseline=baseline,
         metrics=metric or ["bleu", "chrf"],
         tokenize=tokenize,
+        source=source,
+        train=train or None,
         encoding=encoding,
     )
     for score in scores.values():
-        print(score.summary)
+        print(score.summary, *(f"  {part.summary}" for part in score.parts.values()), sep="\n")
         if score.baseline is not None and score.p_value is not None:
             print(f"  {verdict(score.value - score.baseline, score.p_value)}")
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-Preset = Literal["fast", "balanced", "best"]
+Preset = Literal["fast", "balanced", "best", "normaliser"]
 Features = dict[str, dict[str, Any]]
 
 # A preset's network that gains fewer points than this on held-out dev lines is left out.
@@ -22,6 +22,7 @@ PRESETS: dict[Preset, Choices] = {
     "best": Choices(
         {"seq2seq": {"mode": "rescore", "both_directions": True, "consistency": 4}}, {"rescore": 30}
     ),
+    "normaliser": Choices({}, {}),  # Its steps are in the folder `normaliser`.
 }
 
 

@@ -15,6 +15,8 @@ from smt.pipeline.choosing.baselines import Baseline, best_baseline
 from smt.pipeline.data import Corpus, read_corpus
 from smt.pipeline.experiment import ExperimentFile
 from smt.pipeline.experiment_steps import PREPARE_STEP, ExperimentSteps
+from smt.pipeline.normaliser.data import Tables, read_tables
+from smt.pipeline.normaliser.running import run_normaliser
 from smt.pipeline.output_folder import STEPS_FOLDER, OutputFolder
 from smt.pipeline.presets import LEAST_GAIN
 from smt.pipeline.publishing import FinishedRun, publish
@@ -48,8 +50,12 @@ def run(
         temp_dir or (settings.temp_dir and file.resolve(settings.temp_dir)),
         cluster or settings.cluster,
     )
-    with off_heap(runtime):
-        corpus = read_corpus(file, partial(without_forgotten, model=output / MODEL_FOLDER))
+    corpus: Corpus | Tables
+    if settings.preset == "normaliser":
+        corpus = read_tables(file)
+    else:
+        with off_heap(runtime):
+            corpus = read_corpus(file, partial(without_forgotten, model=output / MODEL_FOLDER))
     if output.is_file():
         raise UserError(f"{output} is a file; name a folder as the output")
     with claimed(output / STEPS_FOLDER, shown=output):
@@ -59,6 +65,8 @@ def run(
         folder.start()
         with scratch_folder(runtime.temp_dir) as scratch, off_heap(runtime), reading_once():
             runtime = replace(runtime, temp_dir=scratch)
+            if isinstance(corpus, Tables):
+                return run_normaliser(settings, corpus, replace(runtime, cluster=None), folder)
             finished = _run_steps(file, corpus, runtime, folder.steps)
             results = publish(finished, settings, corpus, folder)
         renew_journal(output / MODEL_FOLDER)

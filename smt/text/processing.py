@@ -9,12 +9,13 @@ from typing import Any, Protocol, Self
 from decoder.base.errors import UserError
 from decoder.base.vocabulary import Vocabulary
 from decoder.files.versions import reader_for
-from decoder.model.config import Tokenizer
+from decoder.model.config import ModelTokenizer, Tokenizer
 from decoder.model.folder import Model
 from smt.text.draft import Draft, Written
 from smt.text.raw import stored
 from smt.text.raw.learning import learn_habits, learn_sides
 from smt.text.raw.subwords import SubwordSide, learn_pieces
+from smt.text.respelling.side import SpellingSide
 from smt.text.segment import Segment
 from smt.text.version_1.pieces import Characters, Subwords
 from smt.text.version_1.raw import RawText
@@ -68,7 +69,7 @@ class TextProcessor:
     target: SideProcessor
 
     @classmethod
-    def open(cls, tokenizer: Tokenizer, folder: Path, patterns: Sequence[str] = ()) -> Self:
+    def open(cls, tokenizer: ModelTokenizer, folder: Path, patterns: Sequence[str] = ()) -> Self:
         """`patterns` protect more than the patterns that the corpus was prepared with."""
         return cls(*(_open_side(tokenizer, folder / side, patterns) for side in SIDES))
 
@@ -116,14 +117,15 @@ def learn_text(
     return TextProcessor.open(tokenizer, folder, patterns)
 
 
-def _open_side(tokenizer: Tokenizer, stem: Path, patterns: Sequence[str]) -> SideProcessor:
+def _open_side(tokenizer: ModelTokenizer, stem: Path, patterns: Sequence[str]) -> SideProcessor:
     if tokenizer in ("none", "characters"):
         _refuse_patterns(patterns, f"the tokeniser '{tokenizer}'", "use 'words' or 'sentencepiece'")
         return PlainSide() if tokenizer == "none" else Characters()
     path = stem.with_suffix(".json")
     try:
         values = json.loads(path.read_bytes())
-        read = reader_for(path, values.get("version"), _READERS)
+        readers = _SPELLING_READERS if tokenizer == "spellings" else _READERS
+        read = reader_for(path, values.get("version"), readers)
         path = stem.with_suffix(".spm") if tokenizer == "sentencepiece" else path
         return read(values, path.read_bytes() if tokenizer == "sentencepiece" else None, patterns)
     except (OSError, ValueError, RuntimeError, KeyError, TypeError, AttributeError):
@@ -150,4 +152,12 @@ def _read_version_2(
     return words if pieces is None else SubwordSide(words, pieces)
 
 
+def _read_spellings(
+    values: dict[str, Any], pieces: bytes | None, patterns: Sequence[str]
+) -> SideProcessor:
+    _refuse_patterns(patterns, "a normaliser", "leave them out")
+    return SpellingSide.of_stored(values)
+
+
 _READERS = {1: _read_version_1, stored.VERSION: _read_version_2}
+_SPELLING_READERS = {1: _read_spellings}

@@ -14,7 +14,7 @@ from typing import Self
 
 from decoder.files.settings import Settings
 from decoder.files.yaml_file import YamlFile
-from decoder.model.config import Tokenizer
+from decoder.model.config import ModelTokenizer
 from smt.text import classes
 from smt.text.draft import Draft
 from smt.text.habits.spacing import without_signs
@@ -38,7 +38,7 @@ _TOKEN = re.compile(r"\w+(?:[-.,'’]\w+)*|\S")
 
 class _Description(Settings):
     format: int = 1
-    tokenizer: Tokenizer
+    tokenizer: ModelTokenizer
 
 
 _READERS = {1: _Description.parse}
@@ -47,7 +47,7 @@ _READERS = {1: _Description.parse}
 class Speller:
     """Spells the tokens of one model. Without arguments, it serves text that came tokenised."""
 
-    def __init__(self, tokenizer: Tokenizer = "none", folder: Path = Path()) -> None:
+    def __init__(self, tokenizer: ModelTokenizer = "none", folder: Path = Path()) -> None:
         self._tokenizer, self._folder = tokenizer, folder
         self._text = TextProcessor.open(tokenizer, folder)
         # A translation follows the case of its source, and this source is an ordinary sentence.
@@ -61,7 +61,7 @@ class Speller:
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         _Description(tokenizer=self._tokenizer).save(folder / _DESCRIPTION_FILE)
-        if self._tokenizer in ("words", "sentencepiece"):
+        if self._tokenizer not in ("none", "characters"):
             others = shutil.ignore_patterns("smt-*")
             shutil.copytree(self._folder, folder / _TEXT_FOLDER, ignore=others)
 

@@ -1,8 +1,8 @@
-"""Scoring translations with sacrebleu."""
+"""Scoring translations with sacrebleu, and normalisations by their words and characters."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
@@ -11,9 +11,12 @@ from sacrebleu.metrics.ter import TER
 from sacrebleu.significance import PairedTest, Result
 
 from decoder.base.errors import UserError, suggest
+from decoder.base.ragged import Array
 from decoder.base.unicode import composed
 from decoder.files.lines import StrPath
 from smt.corpus.parallel_text import as_paths, read_parallel
+from smt.text.respelling import accuracy
+from smt.text.respelling.accuracy import MEASURES
 
 logger = logging.getLogger(__name__)
 
@@ -23,12 +26,19 @@ _SIGNIFICANCE_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
+class PartScore:
+    value: float
+    summary: str
+
+
+@dataclass(frozen=True)
 class Score:
     value: float
     signature: str
     summary: str  # The line that sacrebleu prints.
     baseline: float | None = None
     p_value: float | None = None  # For a difference from the baseline in either direction.
+    parts: dict[str, PartScore] = field(default_factory=dict)  # For "seen" and "unseen" words.
 
 
 def verdict(gain: float, p_value: float) -> str:
@@ -43,30 +53,44 @@ def evaluate(
     baseline: StrPath | None = None,
     metrics: Sequence[str] = ("bleu", "chrf"),
     tokenize: str = "13a",
+    source: StrPath | None = None,
+    train: StrPath | Sequence[StrPath] | None = None,
     encoding: str = "utf-8",
 ) -> dict[str, Score]:
-    """Scores by metric: any of bleu, chrf and ter. `tokenize` applies to BLEU.
+    """Scores by metric: any of bleu, chrf, ter, accuracy and cer. `tokenize` applies to BLEU.
 
-    `baseline` is another system's translation of the same text, to compare with.
+    `baseline` is another system's translation of the same text, to compare with. With the
+    `source` text and the tables of `train`, accuracy and CER also have parts for the words that
+    the tables hold, and for the others.
     """
     if tokenize not in _TOKENIZERS:
         raise UserError(f"unknown BLEU tokeniser '{tokenize}'; {suggest(tokenize, _TOKENIZERS)}")
     available = {"bleu": BLEU(tokenize=tokenize, force=True), "chrf": CHRF(), "ter": TER()}
     for name in metrics:
-        if name not in available:
-            raise UserError(f"unknown metric '{name}'; {suggest(name, available)}")
+        if name not in (known := [*available, *MEASURES]):
+            raise UserError(f"unknown metric '{name}'; {suggest(name, known)}")
+    if (source or train) and not (source and train and MEASURES.keys() & metrics):
+        raise UserError("--source and --train go together, and with the metric accuracy or cer")
     systems = [hypotheses, *([baseline] if baseline else [])]
     paths = [*systems, *as_paths(references)]
-    texts = read_parallel(paths, encoding, compose=False)
+    texts = read_parallel([*paths, *filter(None, [source])], encoding, compose=False)
+    seen = (_composed(texts.pop()), _words_in(train, encoding)) if train else None
     system_lines, baseline_lines, reference_lines = (
         texts[0],
         texts[len(systems) - 1],
         texts[len(systems) :],
     )
-    _warn_of_empty_references(paths[len(systems) :], reference_lines)
-    _warn_of_mixed_accents(paths, texts)
+    if available.keys() & metrics:
+        _warn_of_empty_references(paths[len(systems) :], reference_lines)
+        _warn_of_mixed_accents(paths, texts)
     scores = {}
     for name in metrics:
+        if name in MEASURES:
+            outputs, wanted = (
+                list(map(_composed, t)) for t in (texts[: len(systems)], reference_lines)
+            )
+            scores[name] = _measured(MEASURES[name], outputs, wanted, seen)
+            continue
         score = available[name].corpus_score(system_lines, reference_lines)
         signature = str(available[name].get_signature())
         summary = score.format(width=2, signature=signature)
@@ -77,6 +101,40 @@ def evaluate(
         )
         scores[name] = Score(score.score, signature, summary, *comparison)
     return scores
+
+
+def _composed(lines: list[str]) -> list[str]:
+    return list(map(composed, lines))
+
+
+def _words_in(train: StrPath | Sequence[StrPath], encoding: str) -> set[str]:
+    from smt.corpus.formats.pairs import read_corpora
+
+    return accuracy.words_of(read_corpora(train, None, encoding).sides[0])
+
+
+def _measured(
+    measure: accuracy.Measure,
+    systems: list[list[str]],
+    references: list[list[str]],
+    seen: tuple[list[str], set[str]] | None,
+) -> Score:
+    """`systems` are the output and perhaps the baseline's. `seen` has the source and its words."""
+    signature = f"nrefs:{len(references)}|case:mixed|unicode:NFC"
+
+    def score_of(title: str, statistics: Array) -> PartScore:
+        value, (counted, total) = accuracy.percentage(statistics), statistics.sum(axis=0)
+        return PartScore(value, f"{title} = {value:.2f} ({counted:,} in {total:,} {measure.unit})")
+
+    statistics, *others = (measure.statistics(lines, references) for lines in systems)
+    by_part = measure.by_acquaintance(systems[0], references, *seen) if seen else {}
+    parts = {name: score_of(name, rows) for name, rows in by_part.items() if len(rows)}
+    whole = score_of(f"{measure.title}|{signature}", statistics)
+    score = Score(whole.value, signature, whole.summary, parts=parts)
+    if not others:
+        return score
+    chance = accuracy.p_value(statistics, others[0])
+    return replace(score, baseline=accuracy.percentage(others[0]), p_value=chance)
 
 
 def _warn_of_empty_references(paths: list[StrPath], references: list[list[str]]) -> None:

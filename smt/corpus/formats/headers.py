@@ -76,15 +76,18 @@ def other_language_columns(
     if len(set(map(parse_tag, codes.values()))) != 2 or len(codes) != 2:
         return []
     labels = [cells[column] for column in codes]
-    if languages is None or languages.source == languages.target:
+    are_words = all(label.isalpha() and label.islower() and len(label) < 4 for label in labels)
+    is_one_language = languages is not None and languages.source == languages.target
+    if languages is None or (is_one_language and not are_words):
         logger.warning(
             "%s is taken as a header, with %s as the source and %s as the target; %s",
             *(place, *labels, _IF_A_PAIR),
         )
         return list(codes)
     wanted = {parse_tag(code).language for _, code in languages}
-    are_words = all(label.isalpha() and label.islower() and len(label) < 4 for label in labels)
-    if are_words and wanted.isdisjoint(parse_tag(code).language for code in codes.values()):
+    are_others = wanted.isdisjoint(parse_tag(code).language for code in codes.values())
+    # Two spellings of one language may well start with a row such as Slovene "de" and "da".
+    if are_words and (are_others or len(wanted) == 1):
         logger.warning(
             "%s is taken as a pair; if '%s' and '%s' name the columns' languages, this is the "
             "wrong file",

@@ -16,20 +16,20 @@ _LARGEST_PICTURE = 80  # Tokens on a side.
 Results = Mapping[str, Any]
 
 
-def _tag(name: str, text: str) -> str:
+def html_tag(name: str, text: str) -> str:
     return f"<{name}>{escape(text)}</{name}>"
 
 
-def _table(table: Table) -> str:
+def html_table(table: Table) -> str:
     rows = (
-        "".join(_tag("td" if number else "th", cell) for cell in row)
+        "".join(html_tag("td" if number else "th", cell) for cell in row)
         for number, row in enumerate(table)
     )
     return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
 def _figures(figures: Iterable[tuple[str, str]]) -> str:
-    parts = (f"<figure>{_tag('figcaption', caption)}{svg}</figure>" for caption, svg in figures)
+    parts = (f"<figure>{html_tag('figcaption', caption)}{svg}</figure>" for caption, svg in figures)
     return f'<div class="figures">{"".join(parts)}</div>'
 
 
@@ -47,7 +47,7 @@ def _curves(results: Results) -> list[str]:
         for name, losses in results["losses"].items()
         if losses
     ]
-    return [_tag("h2", "Tuning and training"), _figures(tuning + training)]
+    return [html_tag("h2", "Tuning and training"), _figures(tuning + training)]
 
 
 def _weights(results: Results) -> list[str]:
@@ -62,7 +62,7 @@ def _weights(results: Results) -> list[str]:
         ]
         for feature in list(by_system.values())[-1]
     ]
-    return [_tag("h2", "Weights"), _table([["feature", *by_system], *rows])]
+    return [html_tag("h2", "Weights"), html_table([["feature", *by_system], *rows])]
 
 
 def _data(results: Results) -> list[str]:
@@ -72,14 +72,14 @@ def _data(results: Results) -> list[str]:
     ]
     share = final["unknown_tokens"] / max(final["tokens"], 1)
     words = (
-        f"<li>{_tag('bdi', word)} <small>{count}</small></li>"
+        f"<li>{html_tag('bdi', word)} <small>{count}</small></li>"
         for word, count in final["unknown_words"].items()
     )
     return [
-        _tag("h2", "Training pairs"),
-        _table([["", "pairs"], ["trained on", f"{results['pairs']:,}"], *dropped]),
-        _tag("h2", "Unknown words"),
-        _tag(
+        html_tag("h2", "Training pairs"),
+        html_table([["", "pairs"], ["trained on", f"{results['pairs']:,}"], *dropped]),
+        html_tag("h2", "Unknown words"),
+        html_tag(
             "p",
             f"{final['unknown_tokens']:,} tokens of the test set ({share:.1%}) were copied for "
             "want of a translation. A glossary can give them one.",
@@ -95,7 +95,8 @@ def _example(versions: Mapping[str, Tested]) -> str:
         f"{name}, chrF {version.chrf:.0f}": version.text for name, version in versions.items()
     }
     listed = "".join(
-        f'{_tag("dt", label)}<dd dir="auto">{escape(text)}</dd>' for label, text in lines.items()
+        f'{html_tag("dt", label)}<dd dir="auto">{escape(text)}</dd>'
+        for label, text in lines.items()
     )
     pictures = [
         (
@@ -148,25 +149,31 @@ def _examples(tested: Mapping[str, Sequence[Tested]]) -> list[str]:
         part
         for title, ranked in sections.items()
         for part in (
-            _tag("h2", title),
-            "".join(map(_example, ranked[:_EXAMPLES])) or _tag("p", "None."),
+            html_tag("h2", title),
+            "".join(map(_example, ranked[:_EXAMPLES])) or html_tag("p", "None."),
         )
     ]
 
 
-def html_report(results: Results, tested: Mapping[str, Sequence[Tested]]) -> str:
+def html_page(results: Results, body: Iterable[str]) -> str:
     title = "{source} to {target}".format(**results["languages"])
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    parts = [
+    head = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
-        f"{_tag('title', title)}\n<style>\n{style}</style>\n{_tag('h1', title)}",
-        _table(scores(results)),
-        *(_tag("p", note) for note in notes(results)),
+        f"{html_tag('title', title)}\n<style>\n{style}</style>\n{html_tag('h1', title)}",
+    ]
+    return "\n".join([*head, *body, ""])
+
+
+def html_report(results: Results, tested: Mapping[str, Sequence[Tested]]) -> str:
+    parts = [
+        html_table(scores(results)),
+        *(html_tag("p", note) for note in notes(results)),
         *_curves(results),
         *_weights(results),
-        _tag("h2", "Time") + _table(times(results)),
+        html_tag("h2", "Time") + html_table(times(results)),
         *_data(results),
         *_examples(tested),
     ]
-    return "\n".join([*parts, ""])
+    return html_page(results, parts)

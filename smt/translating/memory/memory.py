@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from decoder.base.errors import UserError
@@ -13,7 +14,7 @@ from decoder.features.negation_guard import NegationGuard
 from decoder.files.array_damage import check_fit
 from decoder.files.fingerprint import fingerprint
 from decoder.model.config import MEMORY_TYPE
-from decoder.model.folder import Model
+from decoder.model.folder import CONFIG_FILE, Model
 from decoder.search.hints import Hints
 from smt.corpus.formats.units import Plural
 from smt.text.processing import TextProcessor
@@ -47,7 +48,12 @@ class Consulted(NamedTuple):
     match: Match | None  # The closest pair, if it is close enough to be worth showing.
 
 
-def no_memory(model: object) -> UserError:
+def no_memory(model: Path) -> UserError:
+    if (model / CONFIG_FILE).is_file() and Model(model).config.text.tokenizer == "spellings":
+        return UserError(
+            f"{model} is a normaliser, and has no translation memory; give corrections with "
+            "--glossary, or add them to the tables and run the experiment again"
+        )
     return UserError(
         f"{model} has no translation memory; make the model with 'smt run', "
         "without 'translation_memory: false' in the experiment file"

@@ -15,10 +15,10 @@ _BETA_1, _BETA_2 = 0.9, 0.999
 
 
 class Adam:
-    def __init__(self, parameters: Sequence[Array]) -> None:
+    def __init__(self, parameters: Sequence[Array], epsilon: float = 1e-8) -> None:
         """The arrays are changed in place."""
         self._slots = [(array, np.zeros_like(array), np.zeros_like(array)) for array in parameters]
-        self._steps = 0
+        self._steps, self._epsilon = 0, epsilon
 
     def step(self, gradients: Sequence[Array], rate: float) -> None:
         self._steps += 1
@@ -26,4 +26,4 @@ class Adam:
         for (parameter, mean, square), gradient in zip(self._slots, gradients, strict=True):
             mean += (1 - _BETA_1) * (gradient - mean)
             square += (1 - _BETA_2) * (gradient * gradient - square)
-            parameter -= rate * mean / (np.sqrt(square) + 1e-8)
+            parameter -= rate * mean / (np.sqrt(square) + self._epsilon)
