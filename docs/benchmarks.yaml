@@ -892,3 +892,11 @@ tables:
     - [Baseline, '0.77', 30.74 (30.67 to 30.82), 29.92 (29.60 to 30.21), '15,792']
     - ['The best order only, with the same weights', '0.88', '', 32.71 (32.56 to 32.84), '18,589']
     - ['`preordering: true`', '0.88', 33.34 (33.28 to 33.38), 33.90 (33.78 to 33.98), '13,134']
+  normaliser/histnorm:
+  - title: Historical German and Slovene
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--normaliser histnorm --threads 1"
+    columns: [Language, Look-up alone, Accuracy, Seen, Unseen, CER, As running text, CPU seconds]
+    rows:
+    - [German, '82.18', '89.78', '93.76', '68.18', '3.27', '90.70', '36']
+    - [Slovene, '81.73', '94.37', '97.21', '82.59', '2.85', '94.64', '42']

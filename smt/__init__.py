@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from smt.phrase_tables.converting import convert
     from smt.phrase_tables.looking_up import phrases
     from smt.phrase_tables.pruning import prune
+    from smt.pipeline.pivoting.joining import pivot
     from smt.pipeline.running import run
     from smt.pipeline.starting import init
     from smt.pipeline.systems.forced_derivations import forced_derivations
@@ -75,6 +76,7 @@ _MODULES = {
     "smt.phrase_tables.converting": ["convert"],
     "smt.phrase_tables.looking_up": ["phrases"],
     "smt.phrase_tables.pruning": ["prune"],
+    "smt.pipeline.pivoting.joining": ["pivot"],
     "smt.pipeline.running": ["run"],
     "smt.pipeline.starting": ["init"],
     "smt.display.progress_bars": ["progress"],
@@ -138,6 +140,7 @@ __all__ = [
     "learn",
     "misaligned",
     "phrases",
+    "pivot",
     "prepare",
     "progress",
     "prune",

@@ -20,6 +20,7 @@ from scripts.bench.neural import (
     search_speed,
     topics,
 )
+from scripts.bench.other_text import tables as other_text_tables
 from scripts.bench.phrase_based import (
     alignment,
     completion,
@@ -38,6 +39,7 @@ from scripts.bench.pretrained import tables as pretrained_tables
 from scripts.bench.settings import Settings
 from scripts.bench.small_data import tables as small_tables
 from scripts.bench.table import Table
+from scripts.bench.text import normaliser
 from scripts.bench.text import tables as text_tables
 from scripts.bench.tuned_systems import NETWORKS, TunedSystems
 from scripts.corpora import LANGUAGES, Corpus
@@ -46,6 +48,7 @@ _CORPUS_TITLES = {
     "multi30k": "Multi30k",
     "europarl": "Europarl",
     "tanaka": "Tanaka",
+    "histnorm": "Historical German and Slovene",
     "tatoeba-zh": "Tatoeba, Chinese",
     hybrid.SMALL_CORPUS: "Multi30k, first 2,000 pairs",
 }
@@ -201,6 +204,8 @@ PARTS = {
     "text": Part(list(text_tables.TABLES), _by_name(text_tables.TABLES), ["release", "threads"]),
     "small": Part(list(small_tables.TABLES), _by_name(small_tables.TABLES), ["release"]),
     "memory": Part(list(memory_tables.TABLES), _by_name(memory_tables.TABLES), ["threads"]),
+    "normaliser": Part(["histnorm"], _for_each_corpus("normaliser", normaliser.table), ["threads"]),
+    "sources": Part(list(other_text_tables.TABLES), _by_name(other_text_tables.TABLES)),
     "pretrained": Part(list(pretrained_tables.TABLES), _by_name(pretrained_tables.TABLES)),
     "features": Part([*NETWORKS, *features.MIXES], _features, ["corpus", "threads", "device"]),
     "phrases": Part(_SMALLER_CORPORA, _phrases),

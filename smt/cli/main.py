@@ -94,6 +94,7 @@ def _build_app(arguments: Sequence[str]) -> Typer:
     app.command()(build.add)
     app.command()(tune)
     app.command()(calibrate)
+    app.command()(table.pivot)
     app.command()(table.prune)
     app.command()(table.convert)
     app.command("import")(build.import_moses)

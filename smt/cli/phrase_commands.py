@@ -1,4 +1,4 @@
-"""Commands that look into the phrase table, or make it smaller."""
+"""Commands that look into a phrase table, join two, or make one smaller."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import smt
-from smt.cli.options import Device, Encoding, ModelFolder, NewModel, Storage, Threads
+from smt.cli.options import Device, Encoding, ModelFolder, NewModel, Seed, Storage, Threads
 
 
 def phrases(
@@ -26,6 +26,27 @@ def phrases(
     phrase = LineDecoder("the phrase").feed(os.fsencode(" ".join(words)) + b"\n")
     report = smt.phrases(model, phrase, top=top, threads=threads, device=device)
     print_lines([as_json(report) if json else phrase_text(report)])
+
+
+def pivot(
+    first: Annotated[Path, Argument(help="A model from the source to the pivot language.")],
+    second: Annotated[Path, Argument(help="A model from the pivot to the target language.")],
+    output: NewModel,
+    direct: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Source-target pairs to add; give it once for each file."),
+    ] = None,
+    teach: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Source-pivot pairs from which to teach a direct network."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    device: Device = "auto",
+    seed: Seed = 1,
+) -> None:
+    """Make a source-target model from two models that share a language."""
+    smt.pivot(**locals())
 
 
 def prune(

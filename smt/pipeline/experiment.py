@@ -6,7 +6,7 @@ from copy import copy
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from decoder.base.errors import UserError
 from decoder.base.plugins import PluginKind, load_plugin
@@ -32,6 +32,7 @@ from smt.extraction.extracting import PhraseSettings
 from smt.lm.training import LmSettings
 from smt.pipeline.choosing.candidates import Candidates
 from smt.pipeline.presets import Preset, features_of
+from smt.pipeline.systems.domains import TrainingFiles, check_distinct
 from smt.sharding.resources import Size, bytes_of
 from smt.submodels.adding import LM_NAME
 from smt.submodels.meaning.guarding import MeaningSettings
@@ -40,12 +41,12 @@ from smt.tuning.settings import TuningSettings
 _VERSION = 1
 
 _Corpora = Annotated[
-    list[CorpusFiles], BeforeValidator(lambda v: v if isinstance(v, list) else [v])
+    list[TrainingFiles], BeforeValidator(lambda v: v if isinstance(v, list) else [v])
 ]
 
 
 class Data(Settings):
-    train: _Corpora = Field(min_length=1)
+    train: Annotated[_Corpora, AfterValidator(check_distinct)] = Field(min_length=1)
     dev: CorpusFiles | None = None
     test: CorpusFiles | None = None
     monolingual: Paths = Field(default_factory=list)

@@ -21,7 +21,7 @@ from smt.pipeline.memory_steps import MEMORY_STEP, add_memory_step, add_texts_st
 from smt.pipeline.presets import PRESETS
 from smt.pipeline.report.tables import BASELINE
 from smt.pipeline.steps import Step, Steps, folders_in
-from smt.pipeline.systems import preordering
+from smt.pipeline.systems import domains, preordering
 from smt.pipeline.systems.building import (
     ALIGN_STEP,
     LINKS_FILE,
@@ -111,7 +111,7 @@ class ExperimentSteps:
         settings = SystemSettings(self._file.alignment, self._settings.phrases, self._settings.lm)
         if self._settings.preordering:
             corpus = self._preorder(corpus.aligned(settings.alignment, self._runtime, self._steps))
-        built = self._guard_meaning(build_system(corpus, settings, self._runtime, self._steps))
+        built = self._guard_meaning(self._build(corpus, settings))
         return self._add_guesses(built) if self._settings.unknown_words == "guess" else built
 
     def _add_guesses(self, built: FinishedStep) -> FinishedStep:
@@ -134,6 +134,13 @@ class ExperimentSteps:
         source, _, links = self._files_as_searched
         return replace(corpus, source=source, links=links)
 
+    def _build(self, corpus: CorpusOnDisk, settings: SystemSettings) -> FinishedStep:
+        built = build_system(corpus, settings, self._runtime, self._steps)
+        if not domains.are_told_apart(corpora := self._settings.data.train):
+            return built
+        files = self._files_as_searched
+        return domains.weigh_corpora(self._steps, built, corpora, files, settings, self._runtime)
+
     def _guard_meaning(self, built: FinishedStep) -> FinishedStep:
         settings, files = self._settings, self._files_as_searched
         # A system of characters has no words whose meaning could be lost.
@@ -151,6 +158,9 @@ class ExperimentSteps:
 
     def keep_texts(self) -> None:
         """Store the pairs as they were written, which must happen before they are freed."""
+        if domains.are_told_apart(corpora := self._settings.data.train):
+            prepared = self._steps.finished(PREPARE_STEP)
+            domains.record_origins(self._steps, corpora, self._corpus.train, prepared)
         if self._settings.translation_memory:
             add_texts_step(self._steps, self._corpus, self._steps.finished(PREPARE_STEP))
 

@@ -74,7 +74,7 @@ class CorpusFiles(Settings):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        given = {key for key, value in self if value}
+        given = {key for key, value in self if value and key in CorpusFiles.model_fields}
         if given not in ({"source", "target"}, {"file"}, {"file", "columns"}):
             raise ValueError("give 'source' and 'target', or one 'file' and perhaps its 'columns'")
         return self

@@ -1,0 +1,1 @@
+"""Making one phrase table from several."""

@@ -1,0 +1,1 @@
+"""Making a system from two others that share a language."""
