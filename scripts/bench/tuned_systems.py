@@ -31,6 +31,8 @@ NETWORKS = {
     "nnjm_r2l": "nnjm --direction right-to-left",
     "nnjm_t2s": "nnjm --predict source",
     **{name: name for name in PHRASE_MODELS},
+    "brae_brief": "brae --epochs 2",
+    "rae_reordering_brief": "rae_reordering --sentences 18750",
     "recursive": "recursive",
     "recursive_type_dependent": "recursive --variant type-dependent",
     "seq2seq": "seq2seq",

@@ -19,15 +19,17 @@ from smt.pipeline.steps import Step
 from smt.tuning.settings import TuningSettings
 from smt.tuning.tuning import tune_model
 
+_STACK, _FAR_STACK, _CHART = "Stack", "Stack, `distortion_limit: 20`", "Chart"
 _SEARCHES: dict[str, dict[str, Any]] = {
-    "Stack": {},
-    "Stack, `distortion_limit: 20`": {"distortion_limit": 20},
-    "Chart": {"algorithm": "chart"},
+    _STACK: {},
+    _FAR_STACK: {"distortion_limit": 20},
+    _CHART: {"algorithm": "chart"},
 }
-_IN_BOTH = [["brae"], ["maxent_reordering"], ["rae_reordering"]]
+_BRAE, _MAXENT, _RAE = ["brae_brief"], ["maxent_reordering"], ["rae_reordering_brief"]
 _NETWORKS = {
-    "Stack": [*_IN_BOTH, ["brae", "rae_reordering"]],
-    "Chart": [*_IN_BOTH, ["recursive"], ["recursive_type_dependent"]],
+    _STACK: [_BRAE, _MAXENT, _RAE, _BRAE + _RAE],
+    _FAR_STACK: [_MAXENT, _RAE],
+    _CHART: [_BRAE, _MAXENT, _RAE, ["recursive"], ["recursive_type_dependent"]],
 }
 _ROUNDS_WITH_NETWORKS = 4
 _LINE_LENGTHS, _WORDS_OF_LONG_LINES = (20, 100, 1000, 10_000), 10_000
@@ -71,7 +73,7 @@ def _translated(model: Path, lines: Sequence[str]) -> tuple[list[str], float]:
 def table(systems: TunedSystems) -> Table:
     rows = []
     for search in _SEARCHES:
-        for names in [[], *_NETWORKS.get(search, [])]:
+        for names in [[], *_NETWORKS[search]]:
             runs = [tuned(systems, search, names, seed) for seed in SEEDS]
             speed = statistics.median(run.result["speed"] for run in runs)
             networks = ", ".join(f"`{name}`" for name in names)
@@ -82,7 +84,7 @@ def table(systems: TunedSystems) -> Table:
 
 def length_table(systems: TunedSystems) -> Table:
     """The dev and test sets are run together, and cut into lines of one length."""
-    model = tuned(systems, "Chart", [], SEEDS[0]).folder / "model"
+    model = tuned(systems, _CHART, [], SEEDS[0]).folder / "model"
     texts = (read_lines(systems.corpus.files(part)[0]) for part in ("dev", "test"))
     words = " ".join(line for lines in texts for line in lines).split()[:_WORDS_OF_LONG_LINES]
     rows = []
