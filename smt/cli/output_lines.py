@@ -12,7 +12,7 @@ from decoder.search.nbest import Phrase
 from smt.display.terminal import in_columns, printable
 from smt.phrase_tables.looking_up import Entry, PhraseReport
 from smt.translating.brackets import Bracket
-from smt.translating.explanation import Explanation, RunnerUp
+from smt.translating.explanation import Explanation, RunnerUp, UsedPhrase
 from smt.translating.memory.entries import Example
 from smt.translating.results import DOUBTFUL_BELOW
 from smt.translating.translator import Translation
@@ -117,7 +117,7 @@ def _origin_text(explanation: Explanation) -> str:
 def explanation_text(explanation: Explanation) -> str:
     phrases = [
         [
-            " ".join(phrase.source),
+            _source_text(phrase),
             " ".join(phrase.words),
             _links(phrase.links),
             phrase.origin,
@@ -147,6 +147,15 @@ def explanation_text(explanation: Explanation) -> str:
         ]
         tables.append(in_columns([["gap", "runner-up", "differs most in"], *rows], "><"))
     return "\n\n".join(tables)
+
+
+def _source_text(phrase: UsedPhrase) -> str:
+    """An ellipsis stands where a preordered phrase skips words of the sentence."""
+    places = (at for at in range(phrase.stop - phrase.start) if at not in phrase.gaps)
+    return " ".join(
+        f"… {word}" if at - 1 in phrase.gaps else word
+        for at, word in zip(places, phrase.source, strict=True)
+    )
 
 
 def _tree_lines(explanation: Explanation) -> Iterator[str]:

@@ -18,13 +18,19 @@ const tokens = (tag, className, words) =>
 const row = (text, score) =>
   element("tr", "", tokens("td", "", [text]), element("td", "score", score.toFixed(2)));
 
+// An ellipsis stands where a preordered phrase skips words of the sentence.
+function sourceWords({ start, stop, source, gaps }) {
+  const places = [...Array(stop - start).keys()].filter((at) => !gaps.includes(at));
+  return source.map((word, n) => (gaps.includes(places[n] - 1) ? `… ${word}` : word));
+}
+
 function phraseCard(phrase) {
   const options = phrase.origin === "protected" ? [] : phrase.alternatives;
   const alternatives = options.map((option) => tokens("li", "", option.words));
   return element(
     "li",
     `phrase ${phrase.origin}`,
-    tokens("div", "source", phrase.source),
+    tokens("div", "source", sourceWords(phrase)),
     tokens("div", "target", phrase.words),
     element("small", "", ORIGINS[phrase.origin] ?? ""),
     element("ul", "alternatives", ...alternatives),

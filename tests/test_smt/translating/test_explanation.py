@@ -83,6 +83,12 @@ def test_a_tree_is_drawn_with_one_bracket_for_a_run_of_joins():
     ]
 
 
+def test_the_gaps_of_a_preordered_phrase_are_marked():
+    phrase = UsedPhrase(3, 9, ["f3", "f4", "f7", "f8"], ["e"], [], "table", 0, [], gaps=[2, 3])
+    explanation = Explanation("", 0, [], [], [], [phrase], [], [])
+    assert "\nf3 f4 … f7 f8  e " in explanation_text(explanation)
+
+
 def test_decode_prints_links_and_json_lines(toy, tmp_path):
     def decode(*flags):
         return run_smt(
