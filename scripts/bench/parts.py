@@ -140,8 +140,7 @@ def _preordered_hybrid(settings: Settings, name: str) -> Table:
 
 
 def _topics(settings: Settings, names: Sequence[str]) -> Iterator[Result]:
-    for name in names:
-        yield Result(f"topics/{name}", topics.TITLES[name], [name], topics.table(settings, name))
+    yield Result("topics/regulations", "Regulations, en-fr", names, topics.table(settings))
 
 
 def _busy_machine(settings: Settings, networks: Sequence[str]) -> Iterator[Result]:
@@ -209,8 +208,8 @@ PARTS = {
     "pretrained": Part(list(pretrained_tables.TABLES), _by_name(pretrained_tables.TABLES)),
     "features": Part([*NETWORKS, *features.MIXES], _features, ["corpus", "threads", "device"]),
     "phrases": Part(_SMALLER_CORPORA, _phrases),
-    "units": Part(_SMALLER_CORPORA, _on_tuned_systems("units", features.unit_table)),
-    "topics": Part(list(topics.TITLES), _topics, ["threads"]),
+    "units": Part(_SMALLER_CORPORA, _on_tuned_systems("units", chart.unit_table)),
+    "topics": Part(["regulations"], _topics, ["threads"]),
     "chart": Part(["tanaka"], _on_tuned_systems("chart", chart.table)),
     "lengths": Part(["tanaka"], _on_tuned_systems("lengths", chart.length_table), []),
     "speed": Part(_SMALLER_CORPORA, _on_tuned_systems("speed", search_speed.table)),

@@ -31,8 +31,6 @@ NETWORKS = {
     "nnjm_r2l": "nnjm --direction right-to-left",
     "nnjm_t2s": "nnjm --predict source",
     **{name: name for name in PHRASE_MODELS},
-    "brae_brief": "brae --epochs 2",
-    "rae_reordering_brief": "rae_reordering --sentences 18750",
     "recursive": "recursive",
     "recursive_type_dependent": "recursive --variant type-dependent",
     "seq2seq": "seq2seq",
@@ -43,6 +41,12 @@ _NETWORKS_OF_PRESETS = {
     )
     for name, preset in PRESETS.items()
     for kind, options in preset.features.items()
+}
+# Networks that train in a fraction of the default time, for tables that need many systems.
+_BRIEF_NETWORKS = {
+    "brae_brief": "brae --epochs 2",
+    "rae_reordering_brief": "rae_reordering --sentences 18750",
+    "mtu_rnn_brief": "mtu_rnn --hidden 128 --epochs 3",
 }
 # Networks join a baseline that is already tuned, so a few rounds of tuning do most of the work.
 # The default of twelve rounds would take hours.
@@ -70,7 +74,7 @@ class TunedSystems:
     def network(self, name: str) -> Step:
         """The step's folder holds `network`, and its result is the training time in seconds."""
         source, target = self.corpus.files("train")
-        arguments = (NETWORKS | _NETWORKS_OF_PRESETS)[name]
+        arguments = (NETWORKS | _NETWORKS_OF_PRESETS | _BRIEF_NETWORKS)[name]
         command = [*SMT, "train", *arguments.split(), "--source", source, "--target", target]
         command += ["--links", self.untuned.folder / "links", "-o", "network", *self._flags()]
         inputs = [self.untuned.key, arguments, *self._flags()]

@@ -1,8 +1,7 @@
 """The chart search beside the stack search, alone and with the models of phrases and joins."""
 
-import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +24,14 @@ _SEARCHES: dict[str, dict[str, Any]] = {
     _FAR_STACK: {"distortion_limit": 20},
     _CHART: {"algorithm": "chart"},
 }
-_BRAE, _MAXENT, _RAE = ["brae_brief"], ["maxent_reordering"], ["rae_reordering_brief"]
-_NETWORKS = {
-    _STACK: [_BRAE, _MAXENT, _RAE, _BRAE + _RAE],
-    _FAR_STACK: [_MAXENT, _RAE],
-    _CHART: [_BRAE, _MAXENT, _RAE, ["recursive"], ["recursive_type_dependent"]],
-}
+_PHRASE_MODELS = ["brae_brief", "rae_reordering_brief"]
+_NETWORKS = {_STACK: [_PHRASE_MODELS], _FAR_STACK: [], _CHART: [_PHRASE_MODELS, ["recursive"]]}
 _ROUNDS_WITH_NETWORKS = 4
 _LINE_LENGTHS, _WORDS_OF_LONG_LINES = (20, 100, 1000, 10_000), 10_000
 
 
 def tuned(systems: TunedSystems, search: str, names: Sequence[str], seed: int) -> Step:
-    """The step's result has the BLEU scores and the speed, and its folder holds `model`."""
+    """The step's result has the BLEU scores, and its folder holds `model`."""
     start = tuned(systems, search, [], seed) if names else systems.untuned
     networks = {name: systems.network(name) for name in names}
     settings, dev = _SEARCHES[search], systems.corpus.files("dev")
@@ -49,13 +44,8 @@ def tuned(systems: TunedSystems, search: str, names: Sequence[str], seed: int) -
             tuning = TuningSettings().changed(rounds=_ROUNDS_WITH_NETWORKS if names else None)
             score = tune_model(model.folder, dev, tuning, Runtime(1, "cpu", seed), folder).score
         source, reference = systems.corpus.files("test")
-        output, speed = _translated(folder / "model", read_lines(source))
-        write_lines(folder / "output", output)
-        return {
-            "dev": score,
-            "test": bleu_of_output(folder / "output", reference),
-            "speed": speed,
-        }
+        write_lines(folder / "output", _translated(folder / "model", read_lines(source))[0])
+        return {"dev": score, "test": bleu_of_output(folder / "output", reference)}
 
     title = "-".join([*map(str, settings.values()), "+".join(names) or "plain", str(seed)])
     inputs: list[object] = [start.key, settings, [network.key for network in networks.values()]]
@@ -71,14 +61,26 @@ def _translated(model: Path, lines: Sequence[str]) -> tuple[list[str], float]:
 
 
 def table(systems: TunedSystems) -> Table:
-    rows = []
-    for search in _SEARCHES:
-        for names in [[], *_NETWORKS[search]]:
-            runs = [tuned(systems, search, names, seed) for seed in SEEDS]
-            speed = statistics.median(run.result["speed"] for run in runs)
-            networks = ", ".join(f"`{name}`" for name in names)
-            bleu = bleu_cell(runs, "dev"), bleu_cell(runs, "test")
-            rows.append([search, networks, *bleu, f"{speed:,.0f}"])
+    return _compared(systems, _NETWORKS)
+
+
+def unit_table(systems: TunedSystems) -> Table:
+    return _compared(systems, {_STACK: [["mtu_rnn_brief"]]})
+
+
+def _compared(systems: TunedSystems, networks: Mapping[str, list[list[str]]]) -> Table:
+    """Each search has a row without networks, and a row for each of its sets of `networks`."""
+    runs = {
+        (search, *names): [tuned(systems, search, names, seed) for seed in SEEDS]
+        for search, sets in networks.items()
+        for names in [[], *sets]
+    }
+    # Timing comes last and is never reused, so that all the rows meet the machine in one state.
+    lines, rows = read_lines(systems.corpus.files("test")[0]), []
+    for (search, *names), by_seed in runs.items():
+        speed = _translated(by_seed[0].folder / "model", lines)[1]
+        bleu = bleu_cell(by_seed, "dev"), bleu_cell(by_seed, "test")
+        rows.append([search, ", ".join(f"`{name}`" for name in names), *bleu, f"{speed:,.0f}"])
     return Table(["Search", "Networks", "Dev BLEU", "Test BLEU", "Words/s"], rows, bleu_signature())
 
 

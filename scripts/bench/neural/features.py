@@ -24,10 +24,6 @@ def network_table(systems: TunedSystems, names: Sequence[str]) -> Table:
     return Table(["Network", *quality, *costs], rows, bleu_signature())
 
 
-def unit_table(systems: TunedSystems) -> Table:
-    return system_table(systems, "Network", {"Baseline": [], "`mtu_rnn`": ["mtu_rnn"]})
-
-
 def mix_table(systems: TunedSystems, mixes: Sequence[str]) -> Table:
     """A mix is the names of several networks, joined by +."""
     networks = {f"`{mix.replace('+', '`, `')}`": mix.split("+") for mix in mixes}

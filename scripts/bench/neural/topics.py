@@ -4,26 +4,30 @@ import json
 
 import smt
 from decoder.files.atomic import write_lines
-from scripts.bench.memory.systems import django_cms, regulations
+from decoder.files.lines import read_lines
 from scripts.bench.quality import SEEDS
 from scripts.bench.settings import Settings
 from scripts.bench.table import Table, mean_and_range
+from scripts.corpora import Corpus, shared_folder
 
-TITLES = {"regulations": "Regulations, en-fr", "django-cms": "django CMS, en-de"}
+# The first lines of each set are used, so that they stay in document order. None takes them all.
+_LINES = {"train": 20_000, "dev": 750, "test": None}
 
 
-def table(settings: Settings, name: str) -> Table:
-    task = regulations() if name == "regulations" else django_cms("de")
-    work, runs = settings.work / f"topics-{name}", []
-    write_lines(work / "test.source", task.sources)
-    write_lines(work / "test.target", task.references)
+def table(settings: Settings) -> Table:
+    corpus = Corpus(shared_folder() / "data/regulations", ("en", "fr"))
+    work, runs = settings.work / "topics", []
+    data = {part: {"source": f"{part}.en", "target": f"{part}.fr"} for part in _LINES}
+    for part, count in _LINES.items():
+        for path, name in zip(corpus.files(part), data[part].values(), strict=True):
+            write_lines(work / name, read_lines(path)[:count])
     for seed in SEEDS:
         experiment = {
-            "languages": dict(zip(("source", "target"), task.languages, strict=True)),
-            "data": task.training | {"test": {"source": "test.source", "target": "test.target"}},
+            "languages": {"source": "en", "target": "fr"},
+            "data": data,
             "translation_memory": False,
             "features": ["topic"],
-            "search": {"beam": 20},
+            "search": {"beam": 10},
             "tuning": {"rounds": 4},
             "seed": seed,
             "output": "run",
