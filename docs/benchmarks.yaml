@@ -900,3 +900,44 @@ tables:
     rows:
     - [German, '82.18', '89.78', '93.76', '68.18', '3.27', '90.70', '36']
     - [Slovene, '81.73', '94.37', '97.21', '82.59', '2.85', '94.64', '42']
+  chart/tanaka:
+  - title: Tanaka
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--chart tanaka --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [Search, Networks, Dev BLEU, Test BLEU, Words/s]
+    rows:
+    - [Stack, '', 31.32 (31.19 to 31.47), 29.71 (29.58 to 29.87), '12,209']
+    - [Stack, '`brae_brief`, `rae_reordering_brief`', 31.85 (31.62 to 31.98), 29.71 (29.22 to 30.14), '5,298']
+    - ['Stack, `distortion_limit: 20`', '', 37.27 (37.19 to 37.32), 36.55 (36.45 to 36.66), '11,725']
+    - [Chart, '', 35.85 (35.70 to 36.05), 35.14 (35.05 to 35.24), '3,556']
+    - [Chart, '`brae_brief`, `rae_reordering_brief`', 37.19 (37.00 to 37.55), 35.39 (35.30 to 35.49), '805']
+    - [Chart, '`recursive`', 37.06 (36.63 to 37.72), 35.45 (34.97 to 36.05), '1,081']
+    note: |-
+      The chart gains 5.4 BLEU over the default stack search, and 5.7 with `recursive`. The gain comes from
+      allowing long moves, not from the trees: the stack search with `distortion_limit: 20` gains 6.8 on these
+      short sentences, and is three times as fast as the chart.
+
+      The networks add 1.2 to 1.3 to the chart on dev, but only 0.3 on test, which is within the noise. What they
+      add on test is length: the plain chart writes 0.95 words for each word of the references, and 0.98 with
+      networks. `recursive` is its default variant, `r2nn`. The other variant, and `maxent_reordering` in a chart,
+      have no measured row.
+
+      `brae` with `rae_reordering` does not help the stack search. The three seeds change test BLEU by +0.6, -0.7
+      and +0.1, while each gains on dev. A paired bootstrap over the 500 test lines gives such a change a standard
+      error of 0.65, so a loss of half a point in one run is noise. The default limit also leaves a reordering
+      model little to choose from: forced decoding reaches 189 of the 500 dev references with it, and 265 with a
+      limit of 20.
+  lengths/tanaka:
+  - title: Tanaka
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--lengths tanaka"
+    columns: [Words in a line, Words/s]
+    rows:
+    - ['20', '3,071']
+    - ['100', '1,103']
+    - ['1,000', '781']
+    - ['10,000', '1,698']
+    note: |-
+      A word costs more as lines outgrow the `span_limit` of 20, and the cost then levels off. The longest line is
+      faster because its [beam narrows](chart.md#settings).
