@@ -28,7 +28,7 @@ from decoder.search.option_sources import (
 )
 from decoder.search.preordered import in_orders, restored_phrase
 from decoder.search.searchers.prefix import Prefix, PrefixSettings, complete_prefix
-from decoder.search.terms import Sentence
+from decoder.search.terms import Sentence, Term
 
 Sentences = Iterable[Sequence[str] | Sentence]
 
@@ -118,6 +118,11 @@ class Decoder:
                 for ordered in in_orders([sentence], self._engine)
                 for option, score in self._engine.scored_options(ordered)
             ]
+
+    def offered_terms(self, sentence: Sentence) -> Sequence[Term]:
+        """The options that the option sources and the features add to the sentence's own terms."""
+        with self._lock:
+            return self._with_options([sentence])[0].terms[len(sentence.terms) :]
 
     def set_tuned(self, weights: Array, combiner: Combiner | None, mode: Mode) -> None:
         """Rank by these weights and this combiner. Separate search weights stay as they are."""

@@ -174,7 +174,7 @@ def _origin(part: SourceSentence, phrase: Phrase, decoder: Decoder) -> Origin:
     if phrase.improvised:
         # Without a network's suggestions, only the fallback for rare negations improvises.
         return "network" if decoder.features.suggesters else "negation"
-    offered = (term for source in decoder.option_sources for term in source.options(part.sentence))
+    offered = decoder.offered_terms(part.sentence)
     is_guess = (phrase.start, phrase.stop, tuple(phrase.words), Demand.OFFERED) in offered
     return "unknown" if phrase.copied or is_guess else "table"
 

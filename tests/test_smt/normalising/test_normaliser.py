@@ -85,6 +85,8 @@ def test_the_ordinary_commands_take_a_normaliser(recipe, normaliser, tmp_path):
     model = shutil.copytree(recipe / "run/model", tmp_path / "moved")
     assert "is whole" in run_smt(tmp_path, "check", model)
     assert "dass" in run_smt(tmp_path, "explain", model, "dz")
+    origins = [phrase.origin for phrase in normaliser.explain("dz thalyma").phrases]
+    assert origins == ["table", "unknown"]
     assert "dass" in run_smt(tmp_path, "phrases", model, "dz")
     (tmp_path / "terms.tsv").write_text("source\ttarget\nthalyma\tThalia\n")
     decoded = run_smt(tmp_path, "decode", model, "--glossary", "terms.tsv", stdin=b"dz  thalyma\n")
