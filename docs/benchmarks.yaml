@@ -941,3 +941,27 @@ tables:
     note: |-
       A word costs more as lines outgrow the `span_limit` of 20, and the cost then levels off. The longest line is
       faster because its [beam narrows](chart.md#settings).
+  pivot/pivot:
+  - title: Multi30k, de-fr through en
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--sources pivot --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Test BLEU]
+    rows:
+    - ['1,000 direct pairs alone', '24.02']
+    - [The two systems in a row, '37.35']
+    - ['`smt pivot`', '38.64']
+    - ['`smt pivot --direct`', '38.78']
+    - ['`smt pivot`, then tuned', 38.64 (38.51 to 38.79)]
+    - ['`smt pivot --direct`, then tuned', 38.84 (38.75 to 38.90)]
+  domains/domains:
+  - title: Multi30k fr-en, 3,000 pairs, with Europarl
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--sources domains --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [Training data, Test BLEU]
+    rows:
+    - [The captions alone, 41.66 (41.58 to 41.71)]
+    - [Both corpora alike, 41.16 (41.06 to 41.23)]
+    - ['`weight: 0.1` for Europarl', 42.15 (42.13 to 42.18)]
+    - ['`domain` for the captions', 41.89 (41.69 to 42.06)]
