@@ -7,7 +7,9 @@ from typing import Any
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
+import smt
 from decoder.files.lines import read_lines
+from decoder.model.folder import Model
 from scripts.bench.measure import SMT, measure
 from scripts.bench.settings import Settings
 from scripts.bench.table import Table
@@ -19,11 +21,8 @@ _RECIPE = {
     "alignment": {"method": "subwords", "threshold": 0.4},
     "tuning": {"objective": "chrf"},
 }
-_RELEASE_TUNING = {"objective": "chrf", "rounds": 5}
-_RELEASE_TOKENIZERS: dict[str, dict[str, Any]] = {
-    "words": {"tokenizer": "words"},
-    "subwords-3000": {"tokenizer": "sentencepiece", "subwords": 3000},
-}
+# By source language: the release's numbers of subwords (0 for words) and of tuning rounds.
+_RELEASE_RUNS = {"en": [(1000, 8)], "zu": [(3000, 4)]}
 _COLUMNS = ["System", "chrF", "chrF, new lines", "BLEU", "Length ratio", "Unknown words left"]
 
 
@@ -61,9 +60,21 @@ def table(languages: tuple[str, str], settings: Settings) -> Table:
         return results, _cells(corpus, read_lines(work / "run/test.out"))
 
     rows = []
-    for name, keys in _RELEASE_TOKENIZERS.items() if settings.release else ():
-        _, cells = run(f"release-{name}", [settings.release], keys | {"tuning": _RELEASE_TUNING})
-        rows.append([f"Release 0.1.0, `{name}`", *cells])
+    for subwords, rounds in _RELEASE_RUNS[languages[0]] if settings.release else ():
+        keys: dict[str, Any] = {"tuning": {"objective": "chrf", "rounds": rounds}}
+        keys |= {"tokenizer": "sentencepiece", "subwords": subwords} if subwords else {}
+        _, cells = run(f"release-{subwords}", [settings.release], keys)
+        tokens = f"{subwords:,} subwords" if subwords else "words"
+        rows.append([f"Release 0.1.0, {tokens}, {rounds} rounds", *cells])
     results, cells = run("recipe", SMT, _RECIPE)
     rows.append([f"The recipe, which chose `{results['tokenizer']['chosen']}`", *cells])
+    work = settings.work / "small" / "-".join([*languages, "recipe"])
+    of_words, sources = work / "run/steps/words/tune-baseline/model", corpus.files("test")[0]
+    with Model(of_words).copying_to(work / "copying") as model:
+        if results["tokenizer"]["chosen"] != "words":
+            output = smt.Translator(of_words).translate(read_lines(sources))
+            rows.append(["Its candidate `words`", *_cells(corpus, output)])
+        model.update(lambda config: config.model_copy(update={"unknown_words": None}))
+        output = smt.Translator(model.folder).translate(read_lines(sources))
+        rows.append(["Its candidate `words`, with guessing turned off", *_cells(corpus, output)])
     return Table(_COLUMNS, rows, str(BLEU(references=[[""]]).get_signature()))
