@@ -965,3 +965,14 @@ tables:
     - [Both corpora alike, 41.16 (41.06 to 41.23)]
     - ['`weight: 0.1` for Europarl', 42.15 (42.13 to 42.18)]
     - ['`domain` for the captions', 41.89 (41.69 to 42.06)]
+  small-tuning/tuning:
+  - title: Multi30k, 200 dev lines
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench RELEASE=old/bin/smt ARGS="--small tuning"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [Weights, Test BLEU, Length ratio]
+    rows:
+    - [Untuned, '40.36', '0.998']
+    - ['Five seeds, on the first 200 lines', 41.02 (41.02 to 41.02), '1.002']
+    - [Five different sets of 200 lines, 40.69 (40.19 to 41.15), '0.987']
+    - ['The first 200 lines, for chrF', '40.08', '1.043']
