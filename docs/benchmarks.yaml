@@ -976,3 +976,15 @@ tables:
     - ['Five seeds, on the first 200 lines', 41.02 (41.02 to 41.02), '1.002']
     - [Five different sets of 200 lines, 40.69 (40.19 to 41.15), '0.987']
     - ['The first 200 lines, for chrF', '40.08', '1.043']
+  units/tanaka:
+  - title: Tanaka
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--units tanaka --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [Search, Networks, Dev BLEU, Test BLEU, Words/s]
+    rows:
+    - [Stack, '', 31.32 (31.19 to 31.47), 29.71 (29.58 to 29.87), '20,755']
+    - [Stack, '`mtu_rnn_brief`', 32.21 (32.11 to 32.29), 29.91 (29.61 to 30.46), '1,900']
+    note: |-
+      This small network gains 0.9 BLEU on dev but only 0.2 on test, which is within the range of the seeds. It
+      does not clearly help here, and the search takes ten times as long.
