@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         ScoredLists,
         jackknifed_charts,
         jackknifed_lists,
+        jackknifed_translations,
     )
     from smt.server.serving import serve
     from smt.submodels.adding import add
@@ -86,6 +87,7 @@ _MODULES = {
         "ScoredLists",
         "jackknifed_charts",
         "jackknifed_lists",
+        "jackknifed_translations",
     ],
     "smt.server.serving": ["serve"],
     "smt.submodels.adding": ["add"],
@@ -137,6 +139,7 @@ __all__ = [
     "init",
     "jackknifed_charts",
     "jackknifed_lists",
+    "jackknifed_translations",
     "learn",
     "misaligned",
     "phrases",

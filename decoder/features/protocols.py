@@ -44,6 +44,9 @@ class Suggester(Protocol):
 
     The optional method `suggest_beside(source, sentence, listed)` serves n-best lists in place of
     `suggest`. It also gets the search's translations, each with its sentence, best first.
+
+    The optional method `links(source, target)` returns the source and the target positions of each
+    pair's word links, as two `Ragged`. With it, a network that translates alone obeys terms.
     """
 
     suggestions: int  # How many of its translations join each n-best list.

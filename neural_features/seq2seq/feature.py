@@ -25,7 +25,11 @@ from neural_features.seq2seq import stored
 from neural_features.seq2seq.decoding.beam import Finished, beam_search, best_chances
 from neural_features.seq2seq.decoding.finished import Contest, log_probabilities
 from neural_features.seq2seq.decoding.known_scores import KnownScores
+from neural_features.seq2seq.decoding.links import word_links
 from neural_features.seq2seq.decoding.states import States
+from neural_features.seq2seq.methods.catalogue import Methods
+from neural_features.seq2seq.methods.encoding import without_companions
+from neural_features.seq2seq.methods.seams import Editor
 from neural_features.seq2seq.options import MAX_WORDS
 from neural_features.seq2seq.runners import on_cpu
 
@@ -47,22 +51,26 @@ class Seq2seqFeature:
     exact_keys = False
     max_words = MAX_WORDS
 
-    def __init__(self, folder: Path, options: Mapping[str, Any], runtime: Runtime) -> None:
-        network = stored.load(folder, options)
-        if runs_on_gpu(runtime):
+    def __init__(self, network: stored.StoredSeq2seq, methods: Methods, runtime: Runtime) -> None:
+        self._methods = methods
+        if runs_on_gpu(runtime) and not methods.need_head:
             from neural_features.seq2seq.runners import on_gpu
             from neural_features.training.devices import torch_device
 
-            self._runners, self._workers = on_gpu.runners(network, torch_device(runtime)), Workers()
+            self._runners = on_gpu.runners(network, methods, torch_device(runtime))
+            self._workers = Workers()
         else:
-            self._runners, self._workers = on_cpu.runners(network), Workers(runtime.threads)
+            self._runners, self._workers = (
+                on_cpu.runners(network, methods),
+                Workers(runtime.threads),
+            )
         self._forward, self._subwords = self._runners[0], network.subwords
         self.score_count, self.suggestions = 2 + len(self._runners), network.options.suggestions
         self._normalisation = network.options.length_normalisation
         self._suggested: KnownScores | None = None
 
     def start(self, batch: Batch) -> Array:
-        options, self._source = batch.options, self._subwords.encode(batch.source)
+        options, self._source = batch.options, self._methods.encode_source(batch.source)
         self._sentence, self._phrases = options.sentence, self._subwords.encode(options.target)
         self._counts = self._counted(options, self._phrases)
         self._states = States(self._forward, self._source, self._workers)
@@ -103,7 +111,7 @@ class Seq2seqFeature:
     ) -> Array:
         steps, phrases = derivations.options, self._subwords.encode(batch.options.target)
         counts = steps.with_values(self._counted(batch.options, phrases)[steps.values]).sums()
-        source, by_step = self._subwords.encode(batch.source), phrases.take(steps.values)
+        source, by_step = self._methods.encode_source(batch.source), phrases.take(steps.values)
         target = Ragged(by_step.values, by_step.offsets[steps.offsets])
         pairs = source, derivations.sentence, target
         contest = Contest(
@@ -125,7 +133,7 @@ class Seq2seqFeature:
 
     def _scores_of_source(self, finished_nodes: Array) -> Array:
         nodes, node_of_row = np.unique(finished_nodes, return_inverse=True)
-        source = self._source.take(self._states.prefixes.origin[nodes])
+        source = without_companions(self._source).take(self._states.prefixes.origin[nodes])
         contest = Contest.of_pairs(self._states.subwords(nodes), source)
         scores: Array = log_probabilities(self._runners[1:], contest, self._workers)[node_of_row, 0]
         return scores
@@ -138,7 +146,7 @@ class Seq2seqFeature:
         return counts
 
     def suggest(self, source: Text, count: int) -> Suggestions:
-        encoded = self._subwords.encode(source)
+        encoded = self._methods.encode_source(source)
         order = np.argsort(encoded.lengths, kind="stable")
         fewest, most = (
             max(hypotheses // count, 1)
@@ -173,5 +181,41 @@ class Seq2seqFeature:
         return listed
 
 
+class LinkingFeature(Seq2seqFeature):
+    """A network whose attention has learnt word links."""
+
+    def links(self, source: Text, target: Text) -> tuple[Ragged, Ragged]:
+        given = self._methods.encode_source(source)
+        runs = self._workers.slices(len(given), _FEWEST_HYPOTHESES, self._forward.rows_at_once)
+        by_run = self._workers.map(
+            lambda run: word_links(
+                self._forward,
+                given.between(run.start, run.stop),
+                target.between(run.start, run.stop),
+            ),
+            runs,
+        )
+        no_links = Ragged.of([], np.int64)
+        sources, targets = zip((no_links, no_links), *by_run, strict=True)
+        return Ragged.joined(*sources), Ragged.joined(*targets)
+
+    def suggest(self, source: Text, count: int) -> Suggestions:
+        suggestions = super().suggest(source, count)
+        for editor in self._methods.of(Editor):
+            sources, targets = source.take(suggestions.sentence), suggestions.target
+            sides = (side.tolist() for side in self.links(sources, targets))
+            links = [list(zip(*row, strict=True)) for row in zip(*sides, strict=True)]
+            edited = map(editor.edited, sources.sentences(), targets.sentences(), links)
+            first_row: dict[tuple[int, tuple[str, ...]], int] = {}
+            for row, words in enumerate(edited):
+                first_row.setdefault((suggestions.sentence[row], tuple(words)), row)
+            rows, text = list(first_row.values()), Text.of(words for _, words in first_row)
+            suggestions = Suggestions(suggestions.sentence[rows], text, suggestions.totals[rows])
+        return suggestions
+
+
 def load(folder: Path, options: Mapping[str, Any], runtime: Runtime) -> AnyFeature:
-    return Orientation.of(options).apply(Seq2seqFeature(folder, options, runtime))
+    network = stored.load(folder, options)
+    methods = network.methods(runtime)
+    kind = LinkingFeature if methods.give_links else Seq2seqFeature
+    return Orientation.of(options).apply(kind(network, methods, runtime))

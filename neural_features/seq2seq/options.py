@@ -5,18 +5,22 @@ from typing import Literal
 from pydantic import Field
 
 from decoder import Settings
+from neural_features.seq2seq.methods.options import MethodOptions
 from neural_features.training.options import DirectionOptions, PrecisionOptions, TrainingOptions
 
 # Attention takes time and memory by the square of a sentence's length.
 MAX_WORDS = 500
 EXPANSION = 2  # A transformer's ReLU networks are this many times as wide as its vectors.
+KERNEL = 3  # The subwords that a convolution sees.
+KEY_WIDTH = 64  # Of the alignment head.
+_DEPTHS = {"transformer": (3, 2), "rnn": (1, 1), "convolutional": (4, 3)}
 
 
 class Shape(Settings):
     """The options that are needed to rebuild a stored network."""
 
-    architecture: Literal["transformer", "rnn"] = Field(
-        default="transformer", description="transformer, or rnn: GRUs with additive attention."
+    architecture: Literal["transformer", "rnn", "convolutional"] = Field(
+        default="transformer", description="transformer, rnn (GRUs) or convolutional."
     )
     width: int = Field(
         default=192,
@@ -25,10 +29,10 @@ class Shape(Settings):
         description="The width of all vectors; a multiple of 32.",
     )
     encoder_layers: int | None = Field(
-        default=None, ge=1, description="By default 3 in a transformer, and 1 in an rnn."
+        default=None, ge=1, description="By default 3; 1 for rnn, and 4 for convolutional."
     )
     decoder_layers: int | None = Field(
-        default=None, ge=1, description="By default 2 in a transformer, and 1 in an rnn."
+        default=None, ge=1, description="By default 2; 1 for rnn, and 3 for convolutional."
     )
     both_directions: bool = Field(
         default=False, description="Also learn to predict the source, and score that too."
@@ -37,7 +41,7 @@ class Shape(Settings):
     @property
     def depths(self) -> tuple[int, int]:
         """The layers of the encoder and of the decoder."""
-        encoder, decoder = (3, 2) if self.architecture == "transformer" else (1, 1)
+        encoder, decoder = _DEPTHS[self.architecture]
         return self.encoder_layers or encoder, self.decoder_layers or decoder
 
 
@@ -56,7 +60,11 @@ class SearchOptions(PrecisionOptions):
     )
 
 
-class Options(TrainingOptions, SearchOptions, DirectionOptions, Shape):
+class Options(MethodOptions, TrainingOptions, SearchOptions, DirectionOptions, Shape):
+    recipe: Literal["plain", "taught"] = Field(
+        default="plain",
+        description="plain, or taught: add the methods that suit the corpus's size.",
+    )
     predict: Literal["target", "source"] = Field(
         default="target",
         description="The side to predict: target, or source, which only rescores n-best lists.",

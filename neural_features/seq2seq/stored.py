@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from safetensors import numpy as tensors
 
-from decoder import Array
+from decoder import Array, Runtime
 from neural_features.common.stored import WEIGHTS_FILE, StoredWeights
 from neural_features.common.versions import reader_for, reading
+from neural_features.seq2seq.methods.catalogue import Methods
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.subwords import Subwords
 
-# Version 2 adds the reverse direction, and the choice of precision.
+# Version 2 adds the reverse direction, the choice of precision, and the methods.
 FORMAT_VERSION = 2
 _SUBWORDS_FILE, _IDS, _SOURCE_IDS = "subwords.model", "subword_ids", "source_subword_ids"
 
@@ -26,11 +27,19 @@ class StoredSeq2seq:
     subwords: Subwords
     options: Options
 
+    def methods(self, runtime: Runtime) -> Methods:
+        methods = Methods(self.options, self.subwords)
+        for method in methods:
+            method.load(self.folder, runtime)
+        return methods
 
-def save(folder: Path, weights: Mapping[str, Array], subwords: Subwords) -> None:
+
+def save(folder: Path, weights: Mapping[str, Array], subwords: Subwords, methods: Methods) -> None:
     arrays = {**weights, _IDS: subwords.ids, _SOURCE_IDS: subwords.of_source}
     (folder / WEIGHTS_FILE).write_bytes(tensors.save(arrays))
     (folder / _SUBWORDS_FILE).write_bytes(subwords.model)
+    for method in methods:
+        method.save(folder)
 
 
 def load(folder: Path, stated: Mapping[str, Any]) -> StoredSeq2seq:

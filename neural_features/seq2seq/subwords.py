@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -85,9 +86,24 @@ class Subwords:
         return _RESERVED + len(self.ids) - 1
 
     def encode(self, text: Text) -> Ragged:
-        by_word = self._processor.encode(_escaped(text.words), num_threads=1) if text.words else []
-        pieces = Ragged.of(by_word).take(text.ids.values)
-        return Ragged(self.ids[pieces.values], pieces.offsets[text.ids.offsets])
+        words = self.by_word(text)
+        return Ragged(words.values, words.offsets[text.ids.offsets])
+
+    def by_word(self, text: Text) -> Ragged:
+        """A row for each word of the text."""
+        pieces = self._processor.encode(_escaped(text.words), num_threads=1) if text.words else []
+        words = Ragged.of(pieces).take(text.ids.values)
+        return words.with_values(self.ids[words.values])
+
+    @cached_property
+    def opens_word(self) -> Array:
+        """For each id, whether a word starts with that subword."""
+        return np.array([spelling.startswith(_SPACE_MARK) for spelling in self._spellings])
+
+    @staticmethod
+    def is_spelt(ids: Array) -> Array:
+        """Whether each id, or each class, is a subword and not a reserved one."""
+        return ids >= _RESERVED
 
     def labels(self, ids: Array, reverse: bool = False) -> Array:
         """The output class of each subword. Those that the predicted side never had are UNKNOWN."""

@@ -4,6 +4,8 @@ p(e | f) = Π_i p(e_i | e_1 … e_{i-1}, f)
 """
 
 from neural_features.common.orientation import Orientation
+from neural_features.seq2seq.learning.recipes import completed
+from neural_features.seq2seq.methods.options import MethodOptions
 from neural_features.seq2seq.options import Options as Seq2seqOptions
 from neural_features.seq2seq.options import SearchOptions, Shape
 from neural_features.seq2seq.stored import FORMAT_VERSION
@@ -11,7 +13,13 @@ from smt import SubModel, TrainingJob
 
 # The weights with which the log probability of the target starts, and that of any variant.
 _LEADING_WEIGHT, _SUPPORTING_WEIGHT = 0.2, 0.05
-_KEPT_OPTIONS = {*Shape.model_fields, *SearchOptions.model_fields, "direction", "predict"}
+_KEPT_OPTIONS = {
+    *Shape.model_fields,
+    *SearchOptions.model_fields,
+    *MethodOptions.model_fields,
+    "direction",
+    "predict",
+}
 
 
 class Trainer:
@@ -21,8 +29,9 @@ class Trainer:
     Options = Seq2seqOptions
 
     def train(self, job: TrainingJob, options: Seq2seqOptions) -> SubModel:
-        from neural_features.seq2seq.training import train_seq2seq
+        from neural_features.seq2seq.learning.training import train_seq2seq
 
+        options = completed(options, len(job.target))
         orientation = Orientation.of(options.model_dump())
         perplexity = round(train_seq2seq(job, options, orientation), 2)
         kept = options.model_dump(include=_KEPT_OPTIONS, exclude_none=True)

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from decoder.base.errors import UserError
 from decoder.base.limits import check_nbest, word_limit
 from decoder.base.plugins import load_plugin
 from decoder.base.runtime import Runtime
+from decoder.base.vocabulary import Vocabulary
 from decoder.features.protocols import Suggester
 from decoder.files.manifest import check
 from decoder.model.config import NGRAM_TYPE, SearchSettings
@@ -16,6 +18,7 @@ from decoder.search.nbest import NBestLists
 from decoder.search.searchers.lone_network import NetworkBeam
 from decoder.search.terms import Sentence
 from smt.submodels.description import describe
+from smt.text.version_1.markup import markup_ids
 
 _DEFAULT_BEAM, _LARGEST_BEAM = 5, 1000
 
@@ -33,7 +36,9 @@ class LoneNetwork:
         network = plugin and plugin(folder, submodel.options or {}, runtime)
         if not isinstance(network, Suggester):
             raise self.refusal("translate")
-        self._searcher = NetworkBeam(submodel.name or submodel.type, network, beam)
+        self.obeys_terms = hasattr(network, "links")
+        is_markup = lru_cache(maxsize=1 << 16)(lambda word: bool(markup_ids(Vocabulary.of([word]))))
+        self._searcher = NetworkBeam(submodel.name or submodel.type, network, beam, is_markup)
         self.max_words, self._lock = word_limit([network]), threading.Lock()
 
     def refusal(self, task: str) -> UserError:

@@ -11,6 +11,7 @@ import numpy as np
 from decoder.base.limits import MAX_SENTENCE_WORDS, LineTooLong
 from decoder.features.layout import Layout
 from decoder.features.negation_guard import NegationGuard
+from decoder.model.config import Protection
 from decoder.search.decoder import Decoder
 from decoder.search.nbest import Hypothesis, NBestLists, Phrase
 from decoder.search.terms import MAX_TERM_WORDS, Demand, Sentence, Term
@@ -115,11 +116,12 @@ class LineReader:
     tables for unknown words, it also gets their guesses.
     """
 
-    def __init__(self, decoder: Decoder | None) -> None:
+    def __init__(self, decoder: Decoder | None, protects_markup: bool = False) -> None:
         """With no decoder, as for a lone network, lines are taken to be tokenised already."""
         verbatim = TextProcessor(PlainSide(), PlainSide())
         self.text = TextProcessor.of_model(decoder.model) if decoder else verbatim
-        self._protection = decoder.model.config.text.protection if decoder else "none"
+        alone: Protection = "markup" if protects_markup else "none"
+        self._protection = decoder.model.config.text.protection if decoder else alone
         self._context_lines = decoder.features.context_lines if decoder else 0
         if decoder and self._protection != "none":
             decoder.reserve(self.text.target.reserved)

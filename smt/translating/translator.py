@@ -68,9 +68,11 @@ class Translator:
                 self._search = LoneNetwork(
                     Path(model), beam, Runtime(thread_count(threads), device)
                 )
-                self._reader, self.languages = LineReader(None), None
-                if glossary or distortion_limit is not None:
-                    raise self._search.refusal("obey a glossary or a distortion limit")
+                self._reader, self.languages = LineReader(None, self._search.obeys_terms), None
+                if glossary:
+                    self._check_obeys_terms()
+                if distortion_limit is not None:
+                    raise self._search.refusal("obey a distortion limit")
             else:
                 self._search = Decoder(
                     model,
@@ -234,7 +236,7 @@ class Translator:
         if isinstance(lines, str):
             raise TypeError("expected a list of lines, not one string")
         if any(glossaries):
-            self._decoder("obey a glossary")
+            self._check_obeys_terms()
         for glossary in glossaries:
             self._reader.check(glossary)
         source_lines = [self._reader.read(line, [*glossaries, self._glossary]) for line in lines]
@@ -304,6 +306,10 @@ class Translator:
             (others,) = self._lists(self.with_hints([line]), 1 + runners_up)
             translations = _followed_by(translations, others, 1 + runners_up)
         return explanation_of(looked_up, translations, ranked[0][1], self._decoder("explain"))
+
+    def _check_obeys_terms(self) -> None:
+        if isinstance(self._search, LoneNetwork) and not self._search.obeys_terms:
+            raise self._search.refusal("obey a glossary")
 
     def _decoder(self, task: str) -> Decoder:
         if isinstance(self._search, LoneNetwork):

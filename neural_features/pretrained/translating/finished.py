@@ -8,8 +8,9 @@ as soon as it falls below its bar. The best translations stay exactly the same.
 import numpy as np
 
 from decoder import Array, Ragged
+from neural_features.common.runs import ranks
 from neural_features.pretrained.translating.states import States
-from neural_features.seq2seq.decoding.finished import raise_bars, ranks
+from neural_features.seq2seq.decoding.finished import raise_bars
 
 _SPARE_SCOUTS = 3  # More scouts set a higher bar, but cost more states.
 EXPECTED_COST = 1.5  # A guess at -log p of a subword that the network has not read.

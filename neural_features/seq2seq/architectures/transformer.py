@@ -117,14 +117,14 @@ class Transformer(Body):
         self.memory_width = self.state_width = 2 * width * len(self.decoder)
 
     def encode(self, inputs: Tensor, source: Layout) -> Tensor:
-        x = _with_positions(inputs, source.positions, source.sentences.lengths.max())
+        x = with_positions(inputs, source.positions, source.sentences.lengths.max())
         for layer in self.encoder:
             x = layer(x, source)
         x = self.encoder_norm(x)
         return torch.cat([layer.source.keys_and_values(x) for layer in self._layers], 1)
 
     def decode(self, memory: Tensor, source: Layout, inputs: Tensor, target: Layout) -> Tensor:
-        x = _with_positions(inputs, target.positions, target.sentences.lengths.max())
+        x = with_positions(inputs, target.positions, target.sentences.lengths.max())
         for layer, of_layer in zip(self._layers, memory.chunk(len(self._layers), 1), strict=True):
             x = layer(x, target, of_layer, source)
         result: Tensor = self.decoder_norm(x)
@@ -132,13 +132,13 @@ class Transformer(Body):
 
     def step(self, memory: Places, states: Places, inputs: Tensor) -> Tensor:
         width = inputs.shape[1]
-        x = _with_positions(inputs, (states.rows[:, 1:] >= 0).sum(1), states.rows.shape[1])
+        x = with_positions(inputs, (states.rows[:, 1:] >= 0).sum(1), states.rows.shape[1])
         for depth, layer in enumerate(self._layers):
             x = layer.step(x, memory, states, slice(2 * width * depth, 2 * width * (depth + 1)))
         result: Tensor = self.decoder_norm(x)
         return result
 
 
-def _with_positions(vectors: Tensor, positions: Tensor, longest: int) -> Tensor:
+def with_positions(vectors: Tensor, positions: Tensor, longest: int) -> Tensor:
     table = torch.tensor(sinusoids(longest, vectors.shape[1]), device=vectors.device)
     return in_working_type(vectors + table.index_select(0, positions))

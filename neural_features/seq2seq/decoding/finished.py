@@ -18,7 +18,9 @@ import numpy as np
 from decoder import Array, Ragged
 from neural_features.common.contexts import with_end
 from neural_features.common.placement import Workers
+from neural_features.common.runs import ranks
 from neural_features.seq2seq.decoding.states import States
+from neural_features.seq2seq.methods.encoding import without_companions
 from neural_features.seq2seq.runners.protocol import Runner
 
 # Translations are scored in parts of about this many steps' worth of subwords, to bound the memory.
@@ -101,7 +103,8 @@ def _scored(runners: Sequence[Runner], contest: Contest) -> Array:
 
 
 def _scores_of_source(reverse: Runner, contest: Contest, rows: Array) -> Array:
-    pairs = Contest.of_pairs(contest.target.take(rows), contest.source.take(contest.sentence[rows]))
+    source = without_companions(contest.source).take(contest.sentence[rows])
+    pairs = Contest.of_pairs(contest.target.take(rows), source)
     scores = [
         _scored([reverse], pairs.part(np.arange(part.start, part.stop)))[:, 0]
         for part in Workers().slices(len(rows), 1, reverse.rows_at_once)
@@ -160,11 +163,3 @@ def raise_bars(bars: Array, sentence: Array, standing: Array, places: int) -> No
     """Set the bar of each sentence that has `places` rows among these finished ones."""
     is_last_placed = ranks(sentence, standing) == places - 1
     bars[sentence[is_last_placed]] = standing[is_last_placed] - _ROUNDING
-
-
-def ranks(sentence: Array, *scores: Array) -> Array:
-    """Each row's rank in its sentence, from 0 for the best score. Later scores break ties."""
-    order = np.lexsort([*(-score for score in reversed(scores)), sentence])
-    places = np.empty(len(order), np.int64)
-    places[order] = np.arange(len(order)) - np.searchsorted(sentence[order], sentence[order])
-    return places

@@ -3,6 +3,7 @@
 import numpy as np
 
 from decoder import Array, Ragged
+from neural_features.common.runs import hashes, scrambled
 
 
 class KnownScores:
@@ -23,18 +24,5 @@ class KnownScores:
 
 
 def _keys(source: Ragged, sentence: Array, target: Ragged) -> Array:
-    keys: Array = _scrambled(_hashes(source))[sentence] + _hashes(target)
+    keys: Array = scrambled(hashes(source))[sentence] + hashes(target)
     return keys
-
-
-def _hashes(rows: Ragged) -> Array:
-    terms = _scrambled((rows.positions + 1 << 32 | rows.values).astype(np.uint64))
-    running = np.append(np.uint64(0), terms.cumsum())
-    return np.diff(running[rows.offsets])
-
-
-def _scrambled(values: Array) -> Array:
-    for factor in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
-        values = values * np.uint64(factor)
-        values ^= values >> np.uint64(32)
-    return values

@@ -7,6 +7,7 @@ from neural_features.common.contexts import padded_places, with_end
 from neural_features.common.placement import Workers
 from neural_features.common.prefixes import Prefixes, distinct
 from neural_features.common.word_ids import END, MASKED, START
+from neural_features.seq2seq.runners.head import HeadSlots
 from neural_features.seq2seq.runners.protocol import Runner, Step
 
 _SHORT = 32  # Sentences of more subwords than this get smaller steps, which bounds the memory.
@@ -51,6 +52,11 @@ class States:
         """The log probability of each subword after its node. The nodes must have been computed."""
         classes = self._runner.subwords.labels(subwords, self._runner.reverse)
         return self._slots.scores(self.prefixes.slot[nodes], classes)
+
+    def attention(self, nodes: Array) -> Array:
+        """The alignment head's attention after each of these computed nodes."""
+        assert isinstance(self._slots, HeadSlots)
+        return self._slots.shares(self.prefixes.slot[nodes])
 
     def subwords(self, nodes: Array) -> Ragged:
         """The subwords of each node's prefix, without START."""

@@ -7,23 +7,38 @@ import numpy as np
 from decoder import Array, Ragged
 from neural_features.common.packed_layers import PackedLayers, with_room
 from neural_features.kernels import _native
-from neural_features.seq2seq.runners.protocol import Runner, Step
+from neural_features.seq2seq.methods.catalogue import Methods
+from neural_features.seq2seq.options import Options
+from neural_features.seq2seq.runners.convolutional import Convolutional
+from neural_features.seq2seq.runners.head import Head, HeadSlots
+from neural_features.seq2seq.runners.protocol import Body, Runner, Slots, Step
 from neural_features.seq2seq.runners.recurrent import Recurrent
 from neural_features.seq2seq.runners.transformer import Transformer
 from neural_features.seq2seq.stored import StoredSeq2seq
 from neural_features.seq2seq.subwords import Subwords
 
+_BODIES: dict[str, type[Body]] = {
+    "transformer": Transformer,
+    "rnn": Recurrent,
+    "convolutional": Convolutional,
+}
 # The activations of this many rows stay in the cache.
 _ROWS_AT_ONCE = 256
 
 
-def runners(stored: StoredSeq2seq) -> list[Runner]:
+def runners(stored: StoredSeq2seq, methods: Methods) -> list[Runner]:
     """The network forwards, and then in reverse if it has learnt that too."""
-    options, subwords = stored.options, stored.subwords
-    layers = PackedLayers(stored.folder, stored.weights, options.precision)
-    body = (Transformer if options.architecture == "transformer" else Recurrent)(layers, options)
+    layers = PackedLayers(stored.folder, stored.weights, stored.options.precision)
+    return runners_of(layers, stored.subwords, stored.options, methods)
+
+
+def runners_of(
+    layers: PackedLayers, subwords: Subwords, options: Options, methods: Methods
+) -> list[Runner]:
+    body = _BODIES[options.architecture](layers, options)
+    head = Head(layers, options.width, methods) if methods.need_head else None
     found: list[Runner] = [
-        _Runner(layers, body, subwords, options.width, reverse)
+        _Runner(layers, body, head, subwords, options.width, reverse)
         for reverse in (False, True)[: 1 + options.both_directions]
     ]
     layers.check_all_used()
@@ -36,12 +51,13 @@ class _Runner:
     def __init__(
         self,
         layers: PackedLayers,
-        body: Transformer | Recurrent,
+        body: Body,
+        head: Head | None,
         subwords: Subwords,
         width: int,
         reverse: bool,
     ) -> None:
-        self.body, self.subwords, self.reverse = body, subwords, reverse
+        self.body, self._head, self.subwords, self.reverse = body, head, subwords, reverse
         self.reads_all_states = body.reads_all_states
         vectors = layers.array("vectors", len(subwords), width)
         self.inputs = vectors * np.float32(width**0.5)
@@ -53,13 +69,16 @@ class _Runner:
         # With both operands rounded, a single score equals the one that went into log Z.
         self.output_rows = self.output.rounded(weight)
 
-    def encode(self, sentences: Ragged) -> "_Slots":
+    def encode(self, sentences: Ragged) -> Slots:
         memory = _native.empty(len(sentences.values), self.body.memory_width)
         firsts = np.unique(sentences.offsets[:-1] // _ROWS_AT_ONCE, return_index=True)[1]
         for first, stop in pairwise([*firsts.tolist(), len(sentences)]):
             part = sentences.between(first, stop)
             rows = memory[sentences.offsets[first] : sentences.offsets[stop]]
             self.body.encode(self.inputs[part.values], part, rows)
+        if self._head:
+            layers = self.inputs, self.body, self._head, self.output
+            return HeadSlots(*layers, sentences, memory, self.reverse)
         return _Slots(self, memory)
 
 

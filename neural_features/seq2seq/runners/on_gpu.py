@@ -1,4 +1,4 @@
-"""The encoder-decoder on a GPU, in torch and in float32."""
+"""The encoder-decoder on a GPU, in torch and in float32. It must have no alignment head."""
 
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from torch.nn import functional
 from decoder import Array, Ragged
 from neural_features.common.stored import misfit
 from neural_features.seq2seq.architectures.body import Layout, Places
+from neural_features.seq2seq.methods.catalogue import Methods
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.runners.protocol import Runner, Step
 from neural_features.seq2seq.stored import StoredSeq2seq
@@ -19,8 +20,8 @@ _ROWS_AT_ONCE = 8192
 _PADDED_SUBWORDS_AT_ONCE = 1 << 15
 
 
-def restored(stored: StoredSeq2seq) -> Network:
-    network = Network(stored.subwords, stored.options)
+def restored(stored: StoredSeq2seq, methods: Methods) -> Network:
+    network = Network(stored.subwords, stored.options, methods)
     try:
         network.load_state_dict({name: torch.tensor(row) for name, row in stored.weights.items()})
     except RuntimeError:
@@ -28,9 +29,9 @@ def restored(stored: StoredSeq2seq) -> Network:
     return network.eval().requires_grad_(False)
 
 
-def runners(stored: StoredSeq2seq, device: torch.device) -> list[Runner]:
+def runners(stored: StoredSeq2seq, methods: Methods, device: torch.device) -> list[Runner]:
     """The network forwards, and then in reverse if it has learnt that too."""
-    network, directions = restored(stored).to(device), 1 + stored.options.both_directions
+    network, directions = restored(stored, methods).to(device), 1 + stored.options.both_directions
     return [_Runner(network, reverse) for reverse in (False, True)[:directions]]
 
 

@@ -3,6 +3,8 @@
 from typing import NamedTuple, Protocol
 
 from decoder import Array, Ragged
+from neural_features.common.packed_layers import PackedLayers
+from neural_features.seq2seq.options import Shape
 from neural_features.seq2seq.subwords import Subwords
 
 
@@ -14,6 +16,18 @@ class Step(NamedTuple):
     # For each prefix, its slot and then the slots that it reads, the latest first, padded with -1.
     paths: Array
     places: Array  # For each prefix, the numbers of its source's subwords, padded with -1.
+
+
+class Body(Protocol):
+    """An architecture on a CPU. `architectures/body.py` describes its members."""
+
+    memory_width: int
+    state_width: int
+    reads_all_states: bool
+
+    def __init__(self, layers: PackedLayers, shape: Shape) -> None: ...
+    def encode(self, x: Array, sentences: Ragged, memory: Array) -> None: ...
+    def step(self, x: Array, memory: Array, states: Array, step: Step) -> Array: ...
 
 
 class Slots(Protocol):

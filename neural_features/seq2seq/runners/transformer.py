@@ -8,7 +8,7 @@ from neural_features.seq2seq.positions import sinusoids
 from neural_features.seq2seq.runners.protocol import Step
 
 
-class _Attention:
+class Attention:
     def __init__(self, layers: PackedLayers, name: str, width: int) -> None:
         self.norm = layers.norm(f"{name}.norm", width)
         self.query = layers.linear(f"{name}.query", width, width)
@@ -20,7 +20,7 @@ class _Layer:
     """The methods add their results to `x` in place."""
 
     def __init__(self, layers: PackedLayers, name: str, width: int) -> None:
-        self.self_attention = _Attention(layers, f"{name}.own", width)
+        self.self_attention = Attention(layers, f"{name}.own", width)
         self._norm = layers.norm(f"{name}.feed_forward.0", width)
         self._widen = layers.linear(f"{name}.feed_forward.1", width, EXPANSION * width)
         self._narrow = layers.linear(f"{name}.feed_forward.3", EXPANSION * width, width)
@@ -41,7 +41,7 @@ class _EncoderLayer(_Layer):
 class _DecoderLayer(_Layer):
     def __init__(self, layers: PackedLayers, name: str, width: int) -> None:
         super().__init__(layers, name, width)
-        self.source = _Attention(layers, f"{name}.source", width)
+        self.source = Attention(layers, f"{name}.source", width)
 
     def step(self, x: Array, memory: Array, states: Array, step: Step) -> None:
         attention, source = self.self_attention, self.source

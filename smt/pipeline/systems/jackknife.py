@@ -1,6 +1,6 @@
-"""N-best lists of training sentences, each from a system that was built without them."""
+"""Translations of training sentences, each from a system that was built without them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from decoder.base.runtime import Runtime
 from decoder.base.vocabulary import Text
 from decoder.features.batch import Batch, Derivations
 from decoder.files.scratch import scratch_folder
-from decoder.model.config import SearchSettings
+from decoder.model.config import Algorithm, SearchSettings
 from decoder.model.folder import Model
 from decoder.search.decoder import Decoder
 from decoder.search.nbest import NBestLists
@@ -66,9 +66,40 @@ def jackknifed_charts(
     return _jackknifed(job, sentences, count, forced, _CHART)
 
 
+def jackknifed_translations(job: TrainingJob, model: Path, algorithm: Algorithm = "stack") -> Text:
+    """The best translation of every pair, in the corpus's order.
+
+    A system of all the pairs, with the same weights, is written to the new folder `model`.
+    """
+    corpus, runtime = aligned_corpus(job), job.runtime
+    search = SearchSettings(algorithm=algorithm, beam=_CHART.beam)
+    translations: list[list[str]] = [[]] * len(corpus.source)
+    for decoder, fold, advance in _folds(job, len(translations), search):
+        found = decoder.decode(corpus.source.take(fold).sentences())
+        for pair, (best,) in zip(fold.tolist(), found, strict=True):
+            translations[pair] = best.words
+        advance(len(fold))
+        weights = decoder.layout.split(decoder.features.weights)
+    with scratch_folder(runtime.temp_dir) as scratch:
+        whole = _system(corpus, scratch, runtime, search).model
+        with whole.copying_to(model) as copy:
+            copy.set_weights(weights)
+    return Text.of(translations)
+
+
 def _jackknifed(
     job: TrainingJob, sentences: int, count: int, forced: int, search: SearchSettings | None
 ) -> Iterator[ChartLists]:
+    for decoder, fold, advance in _folds(job, sentences, search):
+        for lists in _translated(decoder, aligned_corpus(job), fold, count, forced):
+            yield lists
+            advance(len(lists.batch.source))
+
+
+def _folds(
+    job: TrainingJob, sentences: int, search: SearchSettings | None
+) -> Iterator[tuple[Decoder, Array, Callable[[int], None]]]:
+    """For each fold: a tuned system without it, its pairs, and the way to report progress."""
     corpus = aligned_corpus(job)
     size = len(corpus.source)
     if size < _FOLDS:
@@ -82,9 +113,7 @@ def _jackknifed(
                 decoder = _system(rest, scratch, job.runtime, search)
                 weights = weights or _tuned(decoder, corpus.take(fold[:_TUNING_SENTENCES]), job)
                 decoder.set_weights(weights)
-                for lists in _translated(decoder, corpus, fold, count, forced):
-                    yield lists
-                    advance(len(lists.batch.source))
+                yield decoder, fold, advance
 
 
 def _system(

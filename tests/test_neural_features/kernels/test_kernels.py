@@ -13,7 +13,7 @@ from decoder import Ragged
 from neural_features.kernels import _native
 from neural_features.seq2seq.architectures.body import Layout
 from neural_features.seq2seq.architectures.fused import LayerNorm, attend
-from neural_features.seq2seq.smoothed_loss import SmoothedLoss
+from neural_features.seq2seq.learning.smoothed_loss import SmoothedLoss
 
 PRECISIONS = pytest.mark.parametrize("precision", ["int8", "float32"])
 TYPES = pytest.mark.parametrize(

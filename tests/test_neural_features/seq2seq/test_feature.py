@@ -18,6 +18,12 @@ FORWARD = {
     "transformer": {},
     "rnn": {"architecture": "rnn", "encoder_layers": 2},
     "both": {"both_directions": True, "consistency": 1},
+    "convolutional": {"architecture": "convolutional", "encoder_layers": 2},
+    "taught": dict.fromkeys(
+        ["guidance", "lexicon", "recommendations", "coverage", "position_bias", "fertility"], True
+    )
+    | {"agreement": True, "phrase_pairs": True, "swaps": 1, "epochs": 1},
+    "combining": {"system_combination": True, "both_directions": True, "epochs": 1},
 }
 ALL = FORWARD | {"r2l": {"direction": "right-to-left"}, "t2s": {"predict": "source"}}
 pytestmark = pytest.mark.slow
@@ -163,7 +169,7 @@ def test_int8_scores_are_close_to_the_networks(trained, name):
 def test_it_decodes_without_torch(trained, model):
     smt.add(model, trained("both"), name="first")
     smt.add(model, trained("rnn"), mode="rescore")
-    for folder in (model, trained("transformer")):
+    for folder in (model, trained("taught"), trained("combining")):
         harness.assert_decodes_without_torch(folder, ["la"])
 
 

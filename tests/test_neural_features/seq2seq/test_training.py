@@ -10,10 +10,11 @@ from decoder.files.atomic import write_lines
 from decoder.files.fingerprint import fingerprint
 from decoder.files.lines import read_lines
 from neural_features.common.word_ids import UNKNOWN
-from neural_features.seq2seq.examples import DirectedPairs
+from neural_features.seq2seq.learning.examples import DirectedPairs
+from neural_features.seq2seq.learning.schedule import enter_phase
+from neural_features.seq2seq.methods.encoding import Direction
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.pairs import Pairs
-from neural_features.seq2seq.schedule import enter_phase
 from neural_features.seq2seq.subwords import Subwords
 from neural_features.training.checkpoint import Checkpoint
 from neural_features.training.muon import orthogonalised
@@ -30,7 +31,7 @@ def train(toy, output, threads=1, **options):
     )
 
 
-@pytest.mark.parametrize("architecture", ["transformer", "rnn"])
+@pytest.mark.parametrize("architecture", ["transformer", "rnn", "convolutional"])
 @pytest.mark.slow
 def test_it_learns_to_translate(toy, tmp_path, architecture):
     options = {"width": 64, "epochs": 25, "dropout": 0, "word_dropout": 0, "learning_rate": 0.01}
@@ -82,15 +83,16 @@ def test_the_parts_of_a_step_add_up_to_its_gradient():
 @pytest.mark.parametrize(("done", "reversed_share", "views"), [(5, 0.5, 1), (6, 0.15, 2)])
 def test_each_phase_shows_every_pair_once(pads, done, reversed_share, views):
     source, target = (Ragged.of([sign * row] * 4 for row in range(1, 201)) for sign in (1, -1))
-    pairs, network = DirectedPairs(source, target, torch.device("cpu"), pads), torch.nn.Module()
+    pairs = DirectedPairs([Direction(source, target), Direction(target, source)], pads)
+    network = torch.nn.Module()
     enter_phase(network, pairs, Options(both_directions=True, consistency=1, epochs=10), done)
     batches = [pairs.take(rows) for rows in pairs.batches(8, shuffled=True)]
     assert network.loss.views == views
-    assert np.mean([batch[2] for batch in batches]) == pytest.approx(reversed_share, abs=0.02)
-    for given, predicted, reverse in batches:
+    assert np.mean([batch[1] for batch in batches]) == pytest.approx(reversed_share, abs=0.02)
+    for (given, predicted, _), reverse in batches:
         assert np.array_equal(given.values, -predicted.values)
         assert (given.values < 0).all() == reverse
-    seen = np.concatenate([abs(given.values) for given, _, _ in batches])
+    seen = np.concatenate([abs(pairs.given.values) for pairs, _ in batches])
     assert np.array_equal(np.sort(seen), source.values)
 
 

@@ -36,7 +36,10 @@ class SmoothedLoss:
         return loss
 
     def unfused(self, hidden: Tensor, weight: Tensor, bias: Tensor, labels: Tensor) -> Tensor:
-        logs = functional.linear(hidden, weight, bias).float().log_softmax(2)
+        return self.of_logs(functional.linear(hidden, weight, bias).float().log_softmax(2), labels)
+
+    def of_logs(self, logs: Tensor, labels: Tensor) -> Tensor:
+        """The same loss, from log probabilities: [views, labels, classes]."""
         right = logs.gather(2, labels.expand(self.views, -1)[..., None])
         loss = -(1 - self.smoothing) * right.mean() - self.smoothing * logs.mean()
         if self.consistency:

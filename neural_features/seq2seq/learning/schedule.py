@@ -7,10 +7,10 @@ of a step and only prevents overfitting, so it too waits for the late phase.
 
 import math
 
-from neural_features.seq2seq.examples import DirectedPairs
+from neural_features.seq2seq.learning.examples import DirectedPairs
+from neural_features.seq2seq.learning.smoothed_loss import SmoothedLoss
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.options import Options
-from neural_features.seq2seq.smoothed_loss import SmoothedLoss
 
 _EARLY_PHASE = 0.6  # Its share of the epochs.
 # The shares of reversed batches. Some remain to the end, so that the finished network can still

@@ -1,0 +1,1 @@
+"""Methods that shape the alignment head's attention."""

@@ -1,0 +1,1 @@
+"""Methods that show the network other translations beside the source."""
