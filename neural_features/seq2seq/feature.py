@@ -216,6 +216,6 @@ class LinkingFeature(Seq2seqFeature):
 
 def load(folder: Path, options: Mapping[str, Any], runtime: Runtime) -> AnyFeature:
     network = stored.load(folder, options)
-    methods = network.methods(runtime)
+    methods = Methods.of_stored(network, runtime)
     kind = LinkingFeature if methods.give_links else Seq2seqFeature
     return Orientation.of(options).apply(kind(network, methods, runtime))

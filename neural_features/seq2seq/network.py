@@ -3,6 +3,7 @@
 The source, the target and the output layer share their word vectors (Press and Wolf 2017).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from decoder import Ragged
-from neural_features.common.contexts import with_start_for_end
+from neural_features.common.contexts import windows, with_start_for_end
 from neural_features.common.dropout import Dropout, uniform
 from neural_features.common.word_ids import MASKED
 from neural_features.seq2seq.architectures.body import Body, Layout
@@ -26,7 +27,11 @@ from neural_features.seq2seq.methods.encoding import Direction, without_companio
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.subwords import Subwords
 
-_BODIES = {"transformer": Transformer, "rnn": Recurrent, "convolutional": Convolutional}
+_BODIES: dict[str, Callable[[int, int, int, float], Body]] = {
+    "transformer": Transformer,
+    "rnn": Recurrent,
+    "convolutional": Convolutional,
+}
 # Torch compiles a bfloat16 product for each shape that it meets, so matrices get round heights.
 _ROUND_HEIGHT = 32
 
@@ -125,7 +130,7 @@ class Network(nn.Module):
             TorchMaths(scores.device),
             scores,
             self.methods.advice(given, reverse, predicted if self.training else None),
-            (predicted.rows, with_start_for_end(predicted).values),
+            (predicted.rows, windows(predicted, range(-seams.HISTORY, 0))),
             decoded.attended.shares,
             decoded.attended.state,
         )

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from safetensors import numpy as tensors
 
-from decoder import Array, Runtime
+from decoder import Array
 from neural_features.common.stored import WEIGHTS_FILE, StoredWeights
 from neural_features.common.versions import reader_for, reading
-from neural_features.seq2seq.methods.catalogue import Methods
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.subwords import Subwords
 
@@ -27,38 +26,34 @@ class StoredSeq2seq:
     subwords: Subwords
     options: Options
 
-    def methods(self, runtime: Runtime) -> Methods:
-        methods = Methods(self.options, self.subwords)
-        for method in methods:
-            method.load(self.folder, runtime)
-        return methods
 
-
-def save(folder: Path, weights: Mapping[str, Array], subwords: Subwords, methods: Methods) -> None:
+def save(folder: Path, weights: Mapping[str, Array], subwords: Subwords) -> None:
     arrays = {**weights, _IDS: subwords.ids, _SOURCE_IDS: subwords.of_source}
     (folder / WEIGHTS_FILE).write_bytes(tensors.save(arrays))
     (folder / _SUBWORDS_FILE).write_bytes(subwords.model)
-    for method in methods:
-        method.save(folder)
 
 
 def load(folder: Path, stated: Mapping[str, Any]) -> StoredSeq2seq:
     read = reader_for(folder, stated.get("format"), _READERS)
     known = {name: value for name, value in stated.items() if name in Options.model_fields}
-    return read(folder, StoredWeights(folder / WEIGHTS_FILE), known)
+    return read(folder, known)
 
 
-def _read_version_1(folder: Path, weights: StoredWeights, known: dict[str, Any]) -> StoredSeq2seq:
-    weights[_SOURCE_IDS] = np.empty(0, np.int64)
-    return _read_version_2(folder, weights, {"precision": "float32", **known})
-
-
-def _read_version_2(folder: Path, weights: StoredWeights, known: dict[str, Any]) -> StoredSeq2seq:
-    ids, of_source, size = weights[_IDS], weights[_SOURCE_IDS], len(weights["bias"])
-    del weights[_IDS], weights[_SOURCE_IDS]
+def read_files(folder: Path) -> tuple[StoredWeights, Subwords]:
+    """The files of every version so far. Version 1 lists no subwords of the source."""
+    weights = StoredWeights(folder / WEIGHTS_FILE)
+    ids, of_source = weights[_IDS], weights.pop(_SOURCE_IDS, np.empty(0, np.int64))
+    del weights[_IDS]
     with reading(folder / _SUBWORDS_FILE) as path:
-        subwords = Subwords(path.read_bytes(), ids, size, of_source)
-    return StoredSeq2seq(folder, weights, subwords, Options.parse(known, lambda _: str(folder)))
+        return weights, Subwords(path.read_bytes(), ids, len(weights["bias"]), of_source)
+
+
+def _read_version_1(folder: Path, known: dict[str, Any]) -> StoredSeq2seq:
+    return _read_version_2(folder, {"precision": "float32", **known})
+
+
+def _read_version_2(folder: Path, known: dict[str, Any]) -> StoredSeq2seq:
+    return StoredSeq2seq(folder, *read_files(folder), Options.parse(known, lambda _: str(folder)))
 
 
 _READERS = {1: _read_version_1, 2: _read_version_2}

@@ -35,10 +35,10 @@ class Subwords:
     def __init__(self, model: bytes, ids: Array, predicted: int, of_source: Array) -> None:
         self.model, self.ids, self.predicted, self.of_source = model, ids, predicted, of_source
         self._processor = SentencePieceProcessor(model_proto=model)
-        self._spellings = [""] * len(self)
+        self.spellings = [""] * len(self)
         for piece, subword_id in enumerate(ids.tolist()):
             if subword_id >= _RESERVED:
-                self._spellings[subword_id] = self._processor.id_to_piece(piece)
+                self.spellings[subword_id] = self._processor.id_to_piece(piece)
 
     @classmethod
     def learn(cls, source: Text, target: Text, merges: int | None) -> Self:
@@ -98,7 +98,7 @@ class Subwords:
     @cached_property
     def opens_word(self) -> Array:
         """For each id, whether a word starts with that subword."""
-        return np.array([spelling.startswith(_SPACE_MARK) for spelling in self._spellings])
+        return np.array([spelling.startswith(_SPACE_MARK) for spelling in self.spellings])
 
     @staticmethod
     def is_spelt(ids: Array) -> Array:
@@ -115,7 +115,7 @@ class Subwords:
         return labels
 
     def words(self, ids: Sequence[int]) -> list[str]:
-        spelt = "".join(self._spellings[subword_id] for subword_id in ids).split(_SPACE_MARK)
+        spelt = "".join(self.spellings[subword_id] for subword_id in ids).split(_SPACE_MARK)
         return [word.replace(_STAND_IN, _SPACE_MARK) for word in spelt if word]
 
 

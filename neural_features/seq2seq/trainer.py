@@ -5,6 +5,7 @@ p(e | f) = Π_i p(e_i | e_1 … e_{i-1}, f)
 
 from neural_features.common.orientation import Orientation
 from neural_features.seq2seq.learning.recipes import completed
+from neural_features.seq2seq.methods.catalogue import kinds_of
 from neural_features.seq2seq.methods.options import MethodOptions
 from neural_features.seq2seq.options import Options as Seq2seqOptions
 from neural_features.seq2seq.options import SearchOptions, Shape
@@ -19,7 +20,7 @@ _KEPT_OPTIONS = {
     *MethodOptions.model_fields,
     "direction",
     "predict",
-}
+} - {"parent"}  # A path means nothing on another machine.
 
 
 class Trainer:
@@ -27,6 +28,12 @@ class Trainer:
 
     needs = ("source", "target")
     Options = Seq2seqOptions
+
+    def further_files(self, options: Seq2seqOptions) -> list[str]:
+        return [
+            "weights",
+            *sorted({side for kind in kinds_of(options) for side in kind.monolingual}),
+        ]
 
     def train(self, job: TrainingJob, options: Seq2seqOptions) -> SubModel:
         from neural_features.seq2seq.learning.training import train_seq2seq

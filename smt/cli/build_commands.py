@@ -163,6 +163,15 @@ def train_command(kind: str) -> Callable[..., None]:
             list[Path] | None, Option(help="Tokenised target text; an LM may have several.")
         ] = None,
         links: Annotated[Path | None, Option(help="Word links between source and target.")] = None,
+        weights: Annotated[
+            Path | None, Option(help="For seq2seq: how often an epoch sees each pair, one a line.")
+        ] = None,
+        monolingual_source: Annotated[
+            Path | None, Option(help="For seq2seq: more tokenised source text.")
+        ] = None,
+        monolingual_target: Annotated[
+            Path | None, Option(help="For seq2seq: more tokenised target text.")
+        ] = None,
         output: Annotated[
             Path | None, Option("--output", "-o", help="The folder to write.")
         ] = None,
@@ -185,6 +194,9 @@ def train_command(kind: str) -> Callable[..., None]:
             source=source,
             target=target,
             links=links,
+            weights=weights,
+            monolingual_source=monolingual_source,
+            monolingual_target=monolingual_target,
             output=output,
             model=model,
             prepared=prepared,

@@ -1,7 +1,7 @@
 """The experiment file."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from copy import copy
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -31,10 +31,12 @@ from smt.corpus.preparing import DEFAULT_SUBWORDS, LetterSettings, Preparation
 from smt.extraction.extracting import PhraseSettings
 from smt.lm.training import LmSettings
 from smt.pipeline.choosing.candidates import Candidates
+from smt.pipeline.network_text.settings import BackTranslation, OtherLanguages, SelfTraining
 from smt.pipeline.presets import Preset, features_of
 from smt.pipeline.systems.domains import TrainingFiles, check_distinct
 from smt.sharding.resources import Size, bytes_of
 from smt.submodels.adding import LM_NAME
+from smt.submodels.further_files import further_files
 from smt.submodels.meaning.guarding import MeaningSettings
 from smt.tuning.settings import TuningSettings
 
@@ -50,6 +52,8 @@ class Data(Settings):
     dev: CorpusFiles | None = None
     test: CorpusFiles | None = None
     monolingual: Paths = Field(default_factory=list)
+    monolingual_source: Paths = Field(default_factory=list)
+    other_languages: list[OtherLanguages] = Field(default_factory=list)
     encoding: str = "utf-8"
     max_words: int | None = Field(default=None, ge=1, le=MAX_TRAINING_WORDS)
 
@@ -60,6 +64,12 @@ class Data(Settings):
             return codecs.lookup(encoding).name
         except LookupError:
             raise ValueError("unknown encoding; try utf-8, cp1252 or utf-16") from None
+
+    @property
+    def network_paths(self) -> list[str]:
+        """The files that only networks learn from."""
+        others = (path for other in self.other_languages for path in other.train.paths)
+        return [*self.monolingual_source, *others]
 
 
 class AlignmentSettings(AlignerSettings):
@@ -80,6 +90,11 @@ class FeatureRequest(Settings):
     @property
     def takes_back_translations(self) -> bool:
         return self.needs == {"source", "target"}
+
+    @property
+    def further_files(self) -> Collection[str]:
+        trainer = load_plugin("trainer", self.type)()
+        return further_files(trainer, trainer.Options.parse(self.options))
 
 
 def _as_mapping(features: Any) -> Any:
@@ -115,7 +130,8 @@ class Experiment(Settings):
     translation_memory: Annotated[
         bool, BeforeValidator(lambda value: value in ({}, None) or value)
     ] = True
-    back_translation: bool = False
+    back_translation: BackTranslation = None
+    self_training: SelfTraining = None
     search: SearchSettings = SearchSettings()
     tuning: TuningSettings = TuningSettings()
     seed: int = Field(default=1, ge=0)
@@ -170,8 +186,15 @@ class ExperimentFile:
         }
         self._check_files()
         self._check_tokenizer()
-        if self.settings.back_translation:
-            self._check_back_translation()
+        self._check_network_text()
+
+    @property
+    def has_network_text(self) -> bool:
+        """Whether any network learns from more than the training pairs."""
+        settings, requests = self.settings, self.features.values()
+        asked = {name for request in requests for name in request.further_files} - {"weights"}
+        uses = settings.back_translation, settings.self_training, settings.data.other_languages
+        return any((*uses, asked))
 
     def changed(self, **settings: Any) -> Self:
         """The same experiment with other text processing, on which no check depends."""
@@ -228,7 +251,7 @@ class ExperimentFile:
         values = chosen.model_dump(mode="json")
         for key, field in type(chosen).model_fields.items():
             is_path = field.json_schema_extra == {"format": "path"}
-            if is_path and (path := self.resolve(values[key])).exists():
+            if is_path and values[key] and (path := self.resolve(values[key])).exists():
                 values[key] = str(path.resolve())
         return values
 
@@ -248,16 +271,46 @@ class ExperimentFile:
             {"type": kind, "mode": mode, "options": options}, self._under(location)
         )
 
-    def _check_back_translation(self) -> None:
-        place = self._file.place(["back_translation"])
-        if not self.settings.data.monolingual:
-            raise UserError(f"{place}: back-translation needs text; name it as data.monolingual")
-        if not any(request.takes_back_translations for request in self.features.values()):
-            raise UserError(f"{place}: no feature learns from back-translations; add seq2seq")
+    def _check_network_text(self) -> None:
+        settings, data = self.settings, self.settings.data
+        back, takers = settings.back_translation, self.features.values()
+        for location, use, text, key in (
+            (["back_translation"], back, data.monolingual, "monolingual"),
+            (
+                ["back_translation", "rounds"],
+                back and back.rounds > 1,
+                data.monolingual_source,
+                "monolingual_source",
+            ),
+            (
+                ["self_training"],
+                settings.self_training,
+                data.monolingual_source,
+                "monolingual_source",
+            ),
+            (["data", "other_languages"], data.other_languages, True, ""),
+        ):
+            place = self._file.place(location)
+            if use and not text:
+                raise UserError(f"{place}: {location[-1]} needs text; name it as data.{key}")
+            if use and not any(request.takes_back_translations for request in takers):
+                raise UserError(f"{place}: no feature learns from such pairs; add seq2seq")
+        texts = {
+            "monolingual_target": data.monolingual,
+            "monolingual_source": data.monolingual_source,
+        }
+        for name, request in self.features.items():
+            asked = texts.keys() & set(request.further_files)
+            if asked and not any(texts[side] for side in asked):
+                place = self._file.place(["features", name])
+                raise UserError(f"{place}: these options need text; name it as data.monolingual")
 
     def _check_files(self) -> None:
         data = self.settings.data
         named: list[tuple[Location, str]] = [(["monolingual"], path) for path in data.monolingual]
+        named += [(["monolingual_source"], path) for path in data.monolingual_source]
+        for index, other in enumerate(data.other_languages):
+            named += [(["other_languages", index], path) for path in other.train.paths]
         for index, files in enumerate(data.train):
             if len(files.target) > 1:
                 raise UserError(

@@ -8,16 +8,16 @@ from typing import Any
 from decoder.base.limits import check_lengths
 from decoder.base.runtime import Runtime
 from decoder.files.atomic import write_lines
-from decoder.files.lines import read_lines, stream_lines
+from decoder.files.lines import stream_lines
 from decoder.model.config import ModelConfig
 from decoder.model.folder import Model
 from smt.corpus import preparing
 from smt.corpus.parallel_text import AlignedCorpus
 from smt.corpus.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER
-from smt.pipeline.back_translation import back_translate
 from smt.pipeline.data import Corpus
 from smt.pipeline.experiment import ExperimentFile, FeatureRequest
 from smt.pipeline.memory_steps import MEMORY_STEP, add_memory_step, add_texts_step
+from smt.pipeline.network_text.assembling import PreparedText, add_network_text_step
 from smt.pipeline.presets import PRESETS
 from smt.pipeline.report.tables import BASELINE
 from smt.pipeline.steps import Step, Steps, folders_in
@@ -170,36 +170,21 @@ class ExperimentSteps:
                 self._steps, self._aligned_files, self._settings.tokenizer, self._prepared
             )
 
-    def back_translate(self) -> Step:
-        settings, prepared = self._settings, self._prepared
-        corpus = self._aligned_files
+    def network_text(self) -> Step:
+        folder, dev = self._prepared, self._corpus.dev[:2]
+        prepared = PreparedText(folder, self._aligned_files, folder / _LM_TEXT, dev)
+        return add_network_text_step(self._steps, self._file, prepared, self._runtime)
 
-        def work(folder: Path) -> int:
-            text = TextProcessor.open(settings.tokenizer, prepared / TEXT_FOLDER)
-            dev = [
-                [" ".join(side.split(line)) for line in lines]
-                for side, lines in zip((text.source, text.target), self._corpus.dev, strict=False)
-            ]
-            monolingual = read_lines(prepared / _LM_TEXT)[
-                self._steps.finished(PREPARE_STEP).result["pairs"] :
-            ]
-            return back_translate(corpus, dev, monolingual, settings, self._runtime, folder)
-
-        options = settings.model_dump(include={"phrases", "lm", "seed"})
-        options["search"] = settings.search_settings.model_dump()
-        options["tuning"] = settings.tuning.without_network().model_dump()
-        texts = [*corpus, prepared / _LM_TEXT, self._corpus.dev[:2]]
-        inputs = [*texts, settings.preparation.model_dump(), options]
-        return self._steps.run("back-translate", inputs, work)
-
-    def train(self, name: str, request: FeatureRequest, back_translated: Step | None) -> Step:
+    def train(self, name: str, request: FeatureRequest, network_text: Step | None) -> Step:
         source, target, links = self._files_as_searched
         files: dict[str, Any] = {"source": source, "target": target, "links": links}
         if request.needs == {"target"}:
             files = {"target": self._prepared / _LM_TEXT}
         elif request.takes_back_translations:
-            folder = back_translated.folder if back_translated else self._prepared
+            folder = network_text.folder if network_text else self._prepared
             files = {"source": folder / SOURCE_TEXT, "target": folder / TARGET_TEXT}
+            further = {kind: folder / kind for kind in request.further_files}
+            files |= {kind: path for kind, path in further.items() if path.exists()}
         preordered = bool(self._preordered) and files.get("source") == source
         seed = self._settings.seed
         return self._steps.run(

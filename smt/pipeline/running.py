@@ -80,16 +80,20 @@ def _has_hybrid(file: ExperimentFile) -> bool:
 def _data_files(file: ExperimentFile) -> list[Path]:
     data = file.settings.data
     corpora = filter(None, [*data.train, data.dev, data.test])
-    paths = [*data.monolingual, *(path for corpus in corpora for path in corpus.paths)]
+    paths = [
+        *data.monolingual,
+        *data.network_paths,
+        *(path for corpus in corpora for path in corpus.paths),
+    ]
     return list(map(file.resolve, paths))
 
 
 def _run_steps(file: ExperimentFile, corpus: Corpus, runtime: Runtime, folder: Path) -> FinishedRun:
     baseline = best_baseline(file, corpus, runtime, folder)
     experiment, steps, tuned = baseline.experiment, baseline.steps, {BASELINE: baseline.tuned}
-    back_translated = experiment.back_translate() if file.settings.back_translation else None
+    network_text = experiment.network_text() if file.has_network_text else None
     trained = {
-        name: experiment.train(name, request, back_translated)
+        name: experiment.train(name, request, network_text)
         for name, request in file.features.items()
     }
     left_out: dict[str, float] = {}

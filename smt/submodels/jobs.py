@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from decoder.base.ragged import Array
 from decoder.base.runtime import Runtime
 from decoder.base.vocabulary import Text
 from decoder.files.atomic import remove
@@ -27,6 +28,10 @@ class TrainingJob:
     runtime: Runtime
     losses: list[float] = field(default_factory=list)  # Each epoch's held-out loss, for the report.
     speller: Speller = field(default_factory=Speller)  # Turns the tokens into ordinary text.
+    # These are None unless the trainer's `further_files` names them, and the user gave them.
+    weights: Array | None = None  # How often an epoch should see each pair.
+    monolingual_source: Text | None = None
+    monolingual_target: Text | None = None
 
 
 def aligned_corpus(job: TrainingJob) -> AlignedCorpus:

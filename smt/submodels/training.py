@@ -22,6 +22,7 @@ from smt.preordering.permuting import best_order, permuted_links, permuted_text
 from smt.sharding.resources import with_resources
 from smt.submodels.adding import join
 from smt.submodels.description import DESCRIPTION_FILE, SubModel
+from smt.submodels.further_files import further_files, read_further
 from smt.submodels.jobs import (
     TrainingData,
     TrainingJob,
@@ -36,6 +37,8 @@ class Trainer(Protocol):
     """A trainer is constructed with no arguments. `train` gets an instance of its `Options`.
 
     The optional method `needs_corpus(options)` may say that these options need no text at all.
+    The optional method `further_files(options)` names those of `train`'s arguments `weights`,
+    `monolingual_source` and `monolingual_target` that the trainer uses.
     """
 
     Options: ClassVar[type[Settings]]
@@ -50,6 +53,9 @@ def train(
     source: StrPath | None = None,
     target: StrPath | Sequence[StrPath] | None = None,
     links: StrPath | None = None,
+    weights: StrPath | None = None,
+    monolingual_source: StrPath | None = None,
+    monolingual_target: StrPath | None = None,
     output: StrPath | None = None,
     model: StrPath | None = None,
     prepared: StrPath | None = None,
@@ -73,9 +79,17 @@ def train(
     chosen = trainer.Options.parse(options or {})
     SubModel.parse({"type": kind, "weights": [0], "name": name, "mode": mode})
     receiver, targets = check_destinations(output, model), as_paths(target) if target else []
+    named = {
+        "weights": weights,
+        "monolingual_source": monolingual_source,
+        "monolingual_target": monolingual_target,
+    }
+    given = {name: path for name, path in named.items() if path}
     if output:
         _check_outside_models(Path(output))
-        check_replaceable(output, DESCRIPTION_FILE, [source, *targets, links, model])
+        check_replaceable(
+            output, DESCRIPTION_FILE, [source, *targets, links, model, *given.values()]
+        )
     data: TrainingData = None, Text.of([]), None
     if not hasattr(trainer, "needs_corpus") or trainer.needs_corpus(chosen):
         data = _read(kind, trainer.needs, source, targets, links, encoding)
@@ -84,21 +98,28 @@ def train(
         order = best_order(parser, words, thread_count(threads))
         data = permuted_text(words, order), translations, permuted_links(word_links, order)
         preordered = True
-    speller = _speller(prepared, receiver)
+    further = read_further(kind, further_files(trainer, chosen), given, len(translations), encoding)
+    further["speller"] = _speller(prepared, receiver)
 
     home = Path(output).resolve() if output else Path(str(model), name or kind)
     runtime = with_resources(Runtime(thread_count(threads), device, seed), home, temp_dir=temp_dir)
-    inputs = kind, chosen.model_dump(mode="json"), seed, *contents_of(data)
+    inputs = (
+        kind,
+        chosen.model_dump(mode="json"),
+        seed,
+        *contents_of(data),
+        *map(Path, given.values()),
+    )
     if is_follower():
         # When several processes train together, only the leader keeps the result.
         with scratch_folder(runtime.temp_dir) as unused:
             checkpoints = checkpoint_folder(home, *inputs)
-            trainer.train(TrainingJob(*data, unused, checkpoints, runtime, speller=speller), chosen)
+            trainer.train(TrainingJob(*data, unused, checkpoints, runtime, **further), chosen)
         return
     with checkpoints_for(home, *inputs) as checkpoints, scratch_folder(runtime.temp_dir) as scratch:
         folder = Path(output or scratch / kind)
         with writing_folder(folder, DESCRIPTION_FILE) as draft:
-            job = TrainingJob(*data, draft, checkpoints, runtime, speller=speller)
+            job = TrainingJob(*data, draft, checkpoints, runtime, **further)
             submodel, losses = trainer.train(job, chosen), [round(loss, 4) for loss in job.losses]
             submodel = submodel.changed(
                 name=name or submodel.name or kind,

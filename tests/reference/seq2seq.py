@@ -3,6 +3,7 @@
 from decoder import Ragged, Runtime, Text
 from neural_features.common.word_ids import END, MASKED
 from neural_features.seq2seq import stored
+from neural_features.seq2seq.methods.catalogue import Methods
 from neural_features.seq2seq.methods.encoding import Direction
 from neural_features.seq2seq.runners.on_gpu import restored
 from smt.submodels.description import describe
@@ -11,7 +12,7 @@ from smt.submodels.description import describe
 class Seq2seq:
     def __init__(self, folder):
         files = stored.load(folder, describe(folder).options)
-        self.methods, self.subwords = files.methods(Runtime(1)), files.subwords
+        self.methods, self.subwords = Methods.of_stored(files, Runtime(1)), files.subwords
         self.network, self.options = restored(files, self.methods), files.options
 
     def ids(self, words):

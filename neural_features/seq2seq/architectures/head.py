@@ -40,6 +40,9 @@ class TorchMaths:
     def log_total_exp(self, x: Values) -> Values:
         return x.logsumexp(-1, keepdim=True)
 
+    def product(self, x: Values, matrix: Array) -> Values:
+        return functional.linear(x, self._placed(matrix))
+
     def take(self, x: Values, cells: Array) -> Values:
         return x.flatten().index_select(0, self._placed(cells))
 

@@ -27,8 +27,8 @@ def word_links(runner: Runner, given: Ragged, target: Text) -> tuple[Ragged, Rag
     word_at = np.full((len(given), shares.shape[1]), columns - 1)
     word_at[given.rows[in_sentence], given.positions[in_sentence]] = source_word[in_sentence]
     cells = words.rows[:, None] * columns + word_at[subwords.rows]
-    by_word = np.bincount(cells.ravel(), shares.ravel(), len(words) * columns)
-    by_word = by_word.reshape(len(words), columns)[:, :-1] / words.lengths[:, None]
+    sums = np.bincount(cells.ravel(), shares.ravel(), len(words) * columns)
+    by_word = sums.reshape(len(words), columns)[:, :-1] / words.lengths[:, None]
 
     linked = np.flatnonzero(by_word.max(1) >= _LEAST_SHARE)
     offsets = linked.searchsorted(target.ids.offsets)

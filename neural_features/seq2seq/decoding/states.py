@@ -27,6 +27,10 @@ class States:
         self._lengths = source.lengths
         # An empty sentence is translated as END alone.
         self.longest = np.where(self._lengths > 1, 3 * self._lengths + 10, 1)
+        subwords = runner.subwords
+        self._ids_of_classes = (
+            subwords.of_source if runner.reverse else np.arange(subwords.predicted)
+        )
         self.prefixes = Prefixes()
         self._roots = self.prefixes.roots(len(source))
         self._slots.reserve(0, len(source))
@@ -34,11 +38,11 @@ class States:
 
     def continuations(self, nodes: Array, count: int) -> tuple[Array, Array]:
         """As `beam.States` describes. The nodes are distinct, and have not been computed."""
-        count = min(count, self._runner.subwords.predicted - _FIRST_SPELT)
-        scores, subwords = map(np.concatenate, zip(*self._fill(nodes, count), strict=True))
+        count = min(count, len(self._ids_of_classes) - _FIRST_SPELT)
+        scores, classes = map(np.concatenate, zip(*self._fill(nodes, count), strict=True))
         ends = np.full(len(nodes), END)
         return np.column_stack([self.scores(nodes, ends), scores]), np.column_stack(
-            [ends, subwords]
+            [ends, self._ids_of_classes[classes]]
         )
 
     def predictions(self, nodes: Array) -> Array:

@@ -17,4 +17,4 @@ def completed(options: Options, pairs: int) -> Options:
         defaults = Options()
         unset = [name for name in chosen if getattr(options, name) == getattr(defaults, name)]
         options = options.changed(**{name: chosen[name] for name in unset})
-    return options.changed(both_directions=options.agreement or None)
+    return options.changed(both_directions=options.agreement or options.reconstruction or None)

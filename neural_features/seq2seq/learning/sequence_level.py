@@ -11,15 +11,12 @@ from torch import Tensor, nn
 
 from decoder import Ragged
 from neural_features.common.contexts import with_end
-from neural_features.common.packed_layers import PackedLayers
-from neural_features.seq2seq.decoding.beam import beam_search
-from neural_features.seq2seq.decoding.states import States
 from neural_features.seq2seq.learning.examples import DirectedPairs
+from neural_features.seq2seq.learning.snapshot import Snapshot
 from neural_features.seq2seq.methods.encoding import Direction, without_companions
 from neural_features.seq2seq.methods.seams import SequenceObjective
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.options import Options
-from neural_features.seq2seq.runners import on_cpu
 from neural_features.training.loop import Regime, fit
 from neural_features.training.muon import Muon
 from smt import TrainingJob
@@ -69,13 +66,8 @@ class _WithObjectives(nn.Module):
         )
 
     def pack(self) -> None:
-        """Translations come from the weights at the start of the epoch, in the native kernels."""
-        network = self.network
-        weights = {name: rows.cpu().numpy().copy() for name, rows in network.state_dict().items()}
-        layers = PackedLayers(self._folder, weights, self._options.precision)
-        self._runner = on_cpu.runners_of(layers, network.subwords, self._options, network.methods)[
-            0
-        ]
+        """Translations come from the weights at the start of the epoch."""
+        self._snapshot = Snapshot(self.network, self._options, self._folder)
 
     def forward(self, pairs: Direction, reverse: bool = False) -> Tensor:
         loss: Tensor = self.network(pairs, reverse)
@@ -86,17 +78,16 @@ class _WithObjectives(nn.Module):
             self.network.log_probabilities(candidates),
             candidates.predicted.lengths,
         )
-        log_p = torch.stack([part.sum() for part in by_subword.split(lengths.tolist())])  # type: ignore[no-untyped-call]
+        log_p = torch.stack([part.sum() for part in by_subword.split(lengths.tolist())])
         for method, parameters in zip(self._objectives, self.learnt, strict=True):
             features = log_p.new_tensor([method.features(*texts) for texts in words])
-            by_sentence = zip(log_p.split(counts), features.split(counts), strict=True)  # type: ignore[no-untyped-call]
+            by_sentence = zip(log_p.split(counts), features.split(counts), strict=True)
             loss = loss + sum(method.loss(*rows, parameters) for rows in by_sentence) / len(counts)
         return loss
 
     def _candidates(self, pairs: Direction) -> _Candidates:
         open_ended = Ragged.of(row[:-1] for row in pairs.given.tolist())
-        states, spell = States(self._runner, open_ended), self.network.subwords.words
-        found = beam_search(states, _TRANSLATIONS, self._options.length_normalisation)
+        found, spell = self._snapshot.search(open_ended, _TRANSLATIONS), self.network.subwords.words
         counts = list(map(len, found))
         sentence = np.repeat(np.arange(len(found)), counts)
         outputs = Ragged.of(

@@ -8,60 +8,44 @@ from functools import partial
 import numpy as np
 import torch
 
-from decoder import Array, Ragged, UserError
+from decoder import Array, Text
 from neural_features.common.orientation import Orientation
 from neural_features.seq2seq import stored
+from neural_features.seq2seq.learning.curriculum import Curriculum
 from neural_features.seq2seq.learning.examples import DirectedPairs, Directions
 from neural_features.seq2seq.learning.schedule import early_epochs, enter_phase, epochs_for
 from neural_features.seq2seq.learning.sequence_level import fit_sequences
 from neural_features.seq2seq.methods import seams
 from neural_features.seq2seq.methods.catalogue import Methods
-from neural_features.seq2seq.methods.encoding import Direction, encoded
-from neural_features.seq2seq.methods.word_pairs import WordPairs
 from neural_features.seq2seq.network import Network
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.subwords import Subwords
-from neural_features.training.examples import mapped, training_and_held_out
 from neural_features.training.loop import Regime, fit, start_torch
 from neural_features.training.muon import Muon
-from smt import TrainingJob, WordAligner
+from smt import TrainingJob
 
 logger = logging.getLogger(__name__)
-
-_LONGEST = 256
 
 
 def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) -> float:
     """Train and save the network, and return its held-out perplexity per subword."""
+    job, device = _turned(job, orientation), start_torch(job.runtime)
     assert job.source is not None
-    device, texts = start_torch(job.runtime), orientation.turn_texts(job.source, job.target)
-    subwords = Subwords.learn(*texts, options.merges)
-    methods = Methods(options, subwords)
-    usable = _short_enough(np.maximum(*(subwords.encode(text).lengths for text in texts)))
-    pairs = _annotated(WordPairs(*texts).take(usable), methods, job)
-    training_rows, held_out_rows = training_and_held_out(len(pairs))
-    methods.learn(pairs, training_rows)
-
-    def directions(of: WordPairs) -> Directions:
-        return [
-            encoded(side, subwords) for side in (of, of.turned())[: 1 + options.both_directions]
-        ]
-
-    def made_by(maker: seams.PairMaker, random: np.random.Generator) -> Directions:
-        return directions(maker.pairs(random))
-
+    subwords = Subwords.learn(job.source, job.target, options.merges)
+    network = Network(subwords, options, Methods(options, subwords))
+    curriculum = Curriculum(job, network, options)
     is_packed = options.architecture != "rnn"
-    pads, whole = not (is_packed and device.type == "cpu"), directions(pairs)
-    makers = [partial(made_by, maker) for maker in methods.of(seams.PairMaker)]
-    training = DirectedPairs([_on_disk(side, training_rows, job) for side in whole], pads, makers)
-    held_out = DirectedPairs([whole[0].take(held_out_rows)], pads)
-    network = Network(subwords, options, methods)
-    network.bias.data = _log_frequencies(whole[0].predicted.values, subwords.predicted)
-    if options.both_directions:
-        labels = subwords.labels(whole[1].predicted.values, reverse=True)
-        network.reverse_bias.data = _log_frequencies(labels, len(subwords.of_source))
+    pads, whole = not (is_packed and device.type == "cpu"), curriculum.directions(curriculum.pairs)
+    _initialise(network, whole)
+    training, held_out = curriculum.training(whole, pads), curriculum.held_out(whole, pads)
     del whole
-    options = options.changed(epochs=epochs_for(options, len(training)))
+    epochs = epochs_for(options, len(training))
+    options = options.changed(epochs=epochs)
+
+    def before_epoch(done: int) -> None:
+        curriculum.done = done / epochs
+        enter_phase(network, training, options, done)
+
     regime = Regime(
         partial(Muon, layers=network.body),
         steps_per_epoch=120,
@@ -70,31 +54,42 @@ def train_seq2seq(job: TrainingJob, options: Options, orientation: Orientation) 
         rows_per_part=2048 if is_packed else None,
         bfloat16_on_cpu=is_packed,
         early_epochs=early_epochs(options),
-        before_epoch=partial(enter_phase, network, training, options),
+        before_epoch=before_epoch,
     )
     loss = fit(network, training, held_out, options, job, device, regime=regime)
-    if methods.of(seams.SequenceObjective):
-        examples = DirectedPairs(training.real, pads)
-        examples.reversed_share = training.reversed_share
-        loss = fit_sequences(network, (examples, held_out), options, job, device, regime)
+    if network.methods.of(seams.SequenceObjective):
+        before_epoch(epochs - 1)  # A run that resumes here has entered no epoch.
+        real = DirectedPairs(training.real, pads)
+        real.reversed_share = training.reversed_share
+        loss = fit_sequences(network, (real, held_out), options, job, device, regime)
     logger.info("Held-out perplexity of seq2seq%s: %.2f", orientation.suffix, math.exp(loss))
-    methods.learn(pairs, np.arange(len(pairs)))
-    weights = {name: value.numpy() for name, value in network.state_dict().items()}
-    stored.save(job.folder, weights, subwords, methods)
+    network.methods.learn(curriculum.pairs, np.arange(len(curriculum.pairs)))
+    stored.save(job.folder, _weights(network), subwords)
+    for method in network.methods:
+        method.save(job.folder)
     return math.exp(loss)
 
 
-def _annotated(pairs: WordPairs, methods: Methods, job: TrainingJob) -> WordPairs:
-    """The pairs with the links and the companions that the methods need."""
-    texts, runtime = (pairs.source, pairs.target), job.runtime
-    if methods.need_links:
-        aligner = WordAligner.train(
-            *texts, threads=runtime.threads, device="cpu", seed=runtime.seed
-        )
-        pairs = replace(pairs, links=aligner.align(*texts).links)
-    job = replace(job, source=pairs.source, target=pairs.target, links=pairs.links)
-    companions = [method.of_training(job) for method in methods.of(seams.Companion)]
-    return replace(pairs, companions=companions)
+def _turned(job: TrainingJob, orientation: Orientation) -> TrainingJob:
+    assert job.source is not None
+    source, target = orientation.turn_texts(job.source, job.target)
+    texts = job.monolingual_source, job.monolingual_target
+    alone = orientation.turn_texts(*(text or Text.of([]) for text in texts))
+    return replace(
+        job, source=source, target=target, monolingual_source=alone[0], monolingual_target=alone[1]
+    )
+
+
+def _initialise(network: Network, whole: Directions) -> None:
+    subwords = network.subwords
+    network.bias.data = _log_frequencies(whole[0].predicted.values, subwords.predicted)
+    for reverse in whole[1:]:
+        labels = subwords.labels(reverse.predicted.values, reverse=True)
+        network.reverse_bias.data = _log_frequencies(labels, len(subwords.of_source))
+    for method in network.methods.of(seams.Initialiser):
+        weights = method.initial(_weights(network))
+        tensors = {name: torch.tensor(rows) for name, rows in weights.items()}
+        network.load_state_dict(tensors, strict=False)
 
 
 def _log_frequencies(labels: Array, classes: int) -> torch.Tensor:
@@ -102,19 +97,5 @@ def _log_frequencies(labels: Array, classes: int) -> torch.Tensor:
     return torch.from_numpy(np.log(counts / counts.sum())).float()
 
 
-def _on_disk(pairs: Direction, rows: Array, job: TrainingJob) -> Direction:
-    def moved(text: Ragged) -> Ragged:
-        (values,) = mapped(lambda run: [text.take(run).values], rows, job)
-        return Ragged(values, np.append(0, text.lengths[rows].cumsum()))
-
-    given, predicted, linked = pairs
-    return Direction(moved(given), moved(predicted), None if linked is None else moved(linked))
-
-
-def _short_enough(lengths: Array) -> Array:
-    usable = np.flatnonzero(lengths <= _LONGEST)
-    if not len(usable):
-        raise UserError(f"every pair has more than {_LONGEST} subwords; split them into sentences")
-    if left_out := len(lengths) - len(usable):
-        logger.warning("Pairs of more than %d subwords are left out: %d", _LONGEST, left_out)
-    return usable
+def _weights(network: Network) -> dict[str, Array]:
+    return {name: value.numpy() for name, value in network.state_dict().items()}

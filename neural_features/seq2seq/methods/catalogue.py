@@ -1,9 +1,9 @@
 """The methods that each option switches on, and a network's set of them."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
-from decoder import Array, Ragged, Text, UserError
+from decoder import Array, Ragged, Runtime, Text, UserError
 from neural_features.seq2seq.methods import seams
 from neural_features.seq2seq.methods.attention.agreement import Agreement
 from neural_features.seq2seq.methods.attention.coverage import Coverage
@@ -12,6 +12,7 @@ from neural_features.seq2seq.methods.attention.guidance import Guidance
 from neural_features.seq2seq.methods.attention.hierarchy import Hierarchy
 from neural_features.seq2seq.methods.attention.position import PositionBias
 from neural_features.seq2seq.methods.data.phrase_pairs import PhrasePairs
+from neural_features.seq2seq.methods.data.reconstruction import Reconstruction
 from neural_features.seq2seq.methods.data.swaps import Swaps
 from neural_features.seq2seq.methods.encoding import with_companions
 from neural_features.seq2seq.methods.input.memory_match import MemoryMatch
@@ -19,15 +20,17 @@ from neural_features.seq2seq.methods.input.pretranslation import ChartOutput, St
 from neural_features.seq2seq.methods.loss.minimum_risk import MinimumRisk
 from neural_features.seq2seq.methods.loss.posterior import PosteriorRegularisation
 from neural_features.seq2seq.methods.maths import Maths, Values, softmax
-from neural_features.seq2seq.methods.output.advice import Advice
+from neural_features.seq2seq.methods.output.fusion import DeepFusion, ShallowFusion
 from neural_features.seq2seq.methods.output.lexicon import Lexicon
 from neural_features.seq2seq.methods.output.pointer import Pointer
 from neural_features.seq2seq.methods.output.rare_words import RareWords
 from neural_features.seq2seq.methods.output.recommendations import Recommendations
 from neural_features.seq2seq.methods.output.sampled_softmax import SampledSoftmax
-from neural_features.seq2seq.methods.seams import Method, View
+from neural_features.seq2seq.methods.parent import Parent
+from neural_features.seq2seq.methods.seams import Advice, Method, View
 from neural_features.seq2seq.methods.word_pairs import WordPairs
 from neural_features.seq2seq.options import Options
+from neural_features.seq2seq.stored import StoredSeq2seq
 from neural_features.seq2seq.subwords import Subwords
 
 # The order is part of the stored format, since it places each method's readouts. Add at the end.
@@ -50,7 +53,15 @@ _METHODS: dict[type[Method], tuple[str, ...]] = {
     Swaps: ("swaps",),
     MinimumRisk: ("minimum_risk",),
     PosteriorRegularisation: ("posterior_regularisation",),
+    DeepFusion: ("deep_fusion",),
+    ShallowFusion: ("shallow_fusion",),
+    Reconstruction: ("reconstruction",),
+    Parent: ("parent",),
 }
+
+
+def kinds_of(options: Options) -> list[type[Method]]:
+    return [kind for kind, names in _METHODS.items() if any(getattr(options, n) for n in names)]
 
 
 class Methods:
@@ -58,11 +69,7 @@ class Methods:
 
     def __init__(self, options: Options, subwords: Subwords) -> None:
         self._subwords = subwords
-        self._all = [
-            kind(options, subwords)
-            for kind, names in _METHODS.items()
-            if any(getattr(options, name) for name in names)
-        ]
+        self._all = [kind(options, subwords) for kind in kinds_of(options)]
         self.need_links = any(method.needs_links for method in self)
         self.need_head = any(method.needs_head for method in self)
         self.give_links = any(isinstance(method, Guidance) for method in self)
@@ -80,6 +87,13 @@ class Methods:
                 "sampled_softmax cannot join a method that needs the whole output, such as "
                 "lexicon, recommendations or pretranslation; leave one of them out"
             )
+
+    @classmethod
+    def of_stored(cls, network: StoredSeq2seq, runtime: Runtime) -> Self:
+        methods = cls(network.options, network.subwords)
+        for method in methods:
+            method.load(network.folder, runtime)
+        return methods
 
     def __iter__(self) -> Iterator[Method]:
         return iter(self._all)
@@ -106,20 +120,24 @@ class Methods:
             energies = energies + method.bias(energies, view._replace(state=state, source=source))
         return softmax(view.maths, energies)
 
-    def advice(self, given: Ragged, reverse: bool, reference: Ragged | None = None) -> list[Advice]:
+    def advice(
+        self, given: Ragged, reverse: bool, reference: Ragged | None = None
+    ) -> list[Advice | None]:
         return [method.advice(given, reverse, reference) for method in self.advisers]
 
     def log_probabilities(
         self,
         maths: Maths,
         scores: Values,
-        advice: list[Advice],
+        advice: list[Advice | None],
         rows: tuple[Array, Array],
         shares: Values,
         state: Values,
     ) -> Values:
-        """The output distribution. `rows` gives each row's sentence and its previous subword."""
+        """The output distribution. `rows` gives each row's sentence and its history."""
         for method, given in zip(self.advisers, advice, strict=True):
-            mass = given.mass(maths, shares, *rows, scores.shape[1])
-            scores = method.advised(maths, scores, mass, state[:, self.state_columns[method]])
+            if given is not None:
+                evidence = given.evidence(maths, shares, *rows, scores.shape[1])
+                readouts = state[:, self.state_columns[method]]
+                scores = method.advised(maths, scores, evidence, readouts)
         return maths.log_softmax(scores)

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 
 from decoder import Array
+from neural_features.kernels import _native
 
 Values: TypeAlias = Any  # A numpy array or a torch tensor.
 # Adding this to a score gives it a probability of exactly 0.
@@ -29,6 +30,10 @@ class Maths(Protocol):
 
     def log_total_exp(self, x: Values) -> Values:
         """log Σ exp x over the source."""
+        ...
+
+    def product(self, x: Values, matrix: Array) -> Values:
+        """x × matrixᵀ. A row's result does not depend on the other rows."""
         ...
 
     def take(self, x: Values, cells: Array) -> Values:
@@ -63,6 +68,9 @@ class NumpyMaths:
     def log_total_exp(self, x: Values) -> Values:
         highest = x.max(-1, keepdims=True)
         return highest + np.log(self.total(np.exp(x - highest)))
+
+    def product(self, x: Values, matrix: Array) -> Values:
+        return _native.Linear(matrix, None, "float32")(x)
 
     def take(self, x: Values, cells: Array) -> Values:
         return x.take(cells)

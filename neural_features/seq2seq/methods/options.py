@@ -33,3 +33,13 @@ class MethodOptions(Settings):
     )
     minimum_risk: Literal["bleu", "chrf"] | None = _switch("Finish by training for bleu or chrf.")
     posterior_regularisation: bool | None = _switch("Finish by training towards simple priors.")
+    shallow_fusion: float | None = Field(
+        default=None, ge=0, le=1, description="The weight of an LM of the monolingual target text."
+    )
+    deep_fusion: bool | None = _switch("Let the output layer read the state of such an LM.")
+    reconstruction: bool | None = _switch("Train on round trips of the monolingual text.")
+    parent: str | None = Field(
+        default=None,
+        description="The folder of a network, of any languages, to start from.",
+        json_schema_extra={"format": "path"},
+    )

@@ -6,9 +6,9 @@ decoder's state or of each source subword, and writes its equation in them.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -22,9 +22,9 @@ from neural_features.seq2seq.subwords import Subwords
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from neural_features.seq2seq.methods.output.advice import Advice
     from smt import TrainingJob
 
+HISTORY = 4
 Link = tuple[int, int]  # The positions of a source word and a target word.
 
 
@@ -49,14 +49,36 @@ class Reading(NamedTuple):
     opposite_shares: Callable[[], "Tensor"]
 
 
+class Epoch(NamedTuple):
+    random: np.random.Generator
+    done: float  # The share of the training that is over.
+    # Translates with the network as it is now; in reverse, if the second argument is true.
+    translate: Callable[[Text, bool], Text]
+
+
+class Advice(Protocol):
+    def evidence(
+        self, maths: Maths, shares: Values, sentence: Array, history: Array, classes: int
+    ) -> Values:
+        """What an adviser knows, in a row for each subword that is predicted.
+
+        `history` holds the HISTORY subwords before it, the latest last.
+        """
+        ...
+
+
 class Method:
     needs_links: ClassVar[bool] = False
     needs_head: ClassVar[bool] = False
+    monolingual: ClassVar[Sequence[str]] = ()  # The fields of the job's further text that it reads.
     state_readouts: ClassVar[int] = 0
     source_readouts: ClassVar[int] = 0
 
     def __init__(self, options: Options, subwords: Subwords) -> None:
         self.options, self.subwords = options, subwords
+
+    def prepare(self, job: "TrainingJob") -> None:
+        """Called once, before training."""
 
     def learn(self, pairs: WordPairs) -> None:
         """Called with the training pairs, and after training again with the held-out ones too."""
@@ -72,8 +94,14 @@ class PairMaker(Method, ABC):
     needs_links = True
 
     @abstractmethod
-    def pairs(self, random: np.random.Generator) -> WordPairs:
-        """New pairs, with links, for one epoch."""
+    def pairs(self, epoch: Epoch) -> WordPairs:
+        """New pairs for one epoch. Pairs without links are aligned as the real ones were."""
+
+
+class Initialiser(Method, ABC):
+    @abstractmethod
+    def initial(self, weights: Mapping[str, Array]) -> dict[str, Array]:
+        """Those of the network's random weights that should start elsewhere."""
 
 
 class Companion(Method, ABC):
@@ -104,12 +132,12 @@ class Adviser(Method, ABC):
     needs_head = True
 
     @abstractmethod
-    def advice(self, given: Ragged, reverse: bool, reference: Ragged | None) -> "Advice":
+    def advice(self, given: Ragged, reverse: bool, reference: Ragged | None) -> Advice | None:
         """With a `reference`, the pairs are training pairs, and must not advise themselves."""
 
     @abstractmethod
-    def advised(self, maths: Maths, scores: Values, mass: Values, state: Values) -> Values:
-        """New scores of all subwords, from the attention mass that the advice gives to each."""
+    def advised(self, maths: Maths, scores: Values, evidence: Values, state: Values) -> Values:
+        """New scores of all subwords. They need not be normalised."""
 
 
 class OutputSampler(Method, ABC):

@@ -4,14 +4,16 @@ import numpy as np
 
 from decoder import Array, Ragged
 from neural_features.common.packed_layers import PackedLayers, with_room
+from neural_features.common.word_ids import START
 from neural_features.kernels import _native
 from neural_features.seq2seq.methods.catalogue import Methods
 from neural_features.seq2seq.methods.encoding import part_numbers
 from neural_features.seq2seq.methods.maths import IMPOSSIBLE, NumpyMaths, softmax
-from neural_features.seq2seq.methods.seams import View
+from neural_features.seq2seq.methods.seams import HISTORY, View
 from neural_features.seq2seq.options import KEY_WIDTH
 from neural_features.seq2seq.runners.protocol import Body, Step
 
+_BEFORE_THE_START = [0, -1, *[START] * HISTORY]
 _MATHS = NumpyMaths()
 _CELLS_AT_ONCE = 1 << 18  # Of whole output distributions.
 
@@ -53,7 +55,7 @@ class HeadSlots:
             "shares": longest,
             "covered": longest,
             "readouts": KEY_WIDTH + head.methods.state_readouts,
-            "numbers": 3,  # The sentence, the previous subword and the step.
+            "numbers": 2 + HISTORY,  # The sentence, the step and the latest subwords.
         }
         self._parts = {name: _native.empty(len(memory), n) for name, n in widths.items()}
 
@@ -85,12 +87,12 @@ class HeadSlots:
 
     def predictions(self, slots: Array) -> Array:
         parts = self._parts
-        sentence, previous, _ = parts["numbers"][slots].astype(np.int64).T
+        numbers = parts["numbers"][slots].astype(np.int64)
         logs: Array = self._head.methods.log_probabilities(
             _MATHS,
             self._output((parts["hidden"], slots)),
             self._advice,
-            (sentence, previous),
+            (numbers[:, 0], numbers[:, 2:]),
             parts["shares"][slots],
             parts["readouts"][slots, KEY_WIDTH:],
         )
@@ -118,7 +120,8 @@ class HeadSlots:
 
         parent, longest = step.paths[:, 1], places.shape[1]
         covered = np.where(parent[:, None] < 0, 0, parts["covered"][parent, :longest])
-        steps = np.where(parent < 0, 0, parts["numbers"][parent, 2] + 1)
+        earlier = np.where(parent[:, None] < 0, _BEFORE_THE_START, parts["numbers"][parent])
+        steps = earlier[:, 1] + 1
         readouts = of_state[:, KEY_WIDTH:], self._readouts[places]
         view = View(_MATHS, steps, self._part_numbers[places], covered, *readouts)
         shares = self._head.methods.shares(energies, view)
@@ -128,5 +131,5 @@ class HeadSlots:
         parts["covered"][slots, :longest] = covered + softmax(_MATHS, energies)
         parts["hidden"][slots] = hidden + np.einsum("nl,nlw->nw", shares, self._values[places])
         parts["numbers"][slots] = np.column_stack(
-            [self._sentence[places[:, 0]], step.subwords, steps]
+            [self._sentence[places[:, 0]], steps, earlier[:, 3:], step.subwords]
         )

@@ -24,6 +24,7 @@ FORWARD = {
     )
     | {"agreement": True, "phrase_pairs": True, "swaps": 1, "epochs": 1},
     "combining": {"system_combination": True, "both_directions": True, "epochs": 1},
+    "fused": {"deep_fusion": True, "shallow_fusion": 0.3, "architecture": "rnn", "epochs": 1},
 }
 ALL = FORWARD | {"r2l": {"direction": "right-to-left"}, "t2s": {"predict": "source"}}
 pytestmark = pytest.mark.slow
@@ -39,7 +40,8 @@ def trained(tmp_path_factory):
         output = folder / f"{name}-{device}"
         if not output.exists():
             options = SMALL | ALL[name]
-            smt.train("seq2seq", **corpus, output=output, options=options, threads=1, device=device)
+            files = corpus | {"monolingual_target": corpus["target"]} if name == "fused" else corpus
+            smt.train("seq2seq", **files, output=output, options=options, threads=1, device=device)
         return output
 
     return train

@@ -20,6 +20,7 @@ from neural_features.seq2seq.methods.attention.hierarchy import Hierarchy
 from neural_features.seq2seq.methods.attention.position import PositionBias
 from neural_features.seq2seq.methods.catalogue import Methods
 from neural_features.seq2seq.methods.data.phrase_pairs import PhrasePairs
+from neural_features.seq2seq.methods.data.reconstruction import Reconstruction
 from neural_features.seq2seq.methods.data.swaps import Swaps
 from neural_features.seq2seq.methods.encoding import (
     Direction,
@@ -36,7 +37,7 @@ from neural_features.seq2seq.methods.output.pointer import Pointer
 from neural_features.seq2seq.methods.output.rare_words import RareWords
 from neural_features.seq2seq.methods.output.recommendations import Recommendations
 from neural_features.seq2seq.methods.output.sampled_softmax import SampledSoftmax
-from neural_features.seq2seq.methods.seams import Reading, View
+from neural_features.seq2seq.methods.seams import Epoch, Reading, View
 from neural_features.seq2seq.methods.word_pairs import LONGEST_PHRASE, WordPairs
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.subwords import Subwords
@@ -63,6 +64,10 @@ def learnt(kind, pairs, merges=50, **options):
     method = kind(Options(**options), Subwords.learn(pairs.source, pairs.target, merges))
     method.learn(pairs)
     return method
+
+
+def epoch(done=0, translate=None):
+    return Epoch(np.random.default_rng(1), done, translate)
 
 
 def softplus(x):
@@ -136,7 +141,7 @@ def mirrored_pairs():
 @pytest.mark.parametrize(("kind", "count"), [(Swaps, 120), (PhrasePairs, 40)])
 def test_made_pairs_are_new_true_translations_with_true_links(kind, count):
     real = mirrored_pairs()
-    made = learnt(kind, real, swaps=3).pairs(np.random.default_rng(1))
+    made = learnt(kind, real, swaps=3).pairs(epoch())
     sources = made.source.sentences()
     assert len(made) == count
     assert np.mean([words not in real.source.sentences() for words in sources]) > 0.4
@@ -148,14 +153,14 @@ def test_made_pairs_are_new_true_translations_with_true_links(kind, count):
 
 def test_a_phrase_is_swapped_only_for_one_with_the_same_neighbours():
     real = pairs_of(*((line, line, "0-0 1-1 2-2") for line in ("a x b", "a y b", "c z d")))
-    made = learnt(Swaps, real, swaps=20).pairs(np.random.default_rng(1))
+    made = learnt(Swaps, real, swaps=20).pairs(epoch())
     assert {" ".join(words) for words in made.target.sentences()} == {"a x b", "a y b", "c z d"}
 
 
 @pytest.mark.parametrize("kind", [Swaps, PhrasePairs])
 def test_a_corpus_without_links_makes_no_pairs(kind):
     real = pairs_of(("a b", "x y", ""))
-    assert len(learnt(kind, real, swaps=1).pairs(np.random.default_rng(1))) == 0
+    assert len(learnt(kind, real, swaps=1).pairs(epoch())) == 0
 
 
 @either_maths
@@ -227,8 +232,8 @@ def masses(method, maths, source, shares, previous=None, reference=None, reverse
     advice = method.advice(closed(source), reverse, reference and closed(reference))
     before = closed(previous).values[:1] if previous else np.array([START])
     ids = subwords.of_source if reverse else np.arange(subwords.predicted)
-    rows = np.zeros(1, int), before
-    mass = advice.mass(maths, maths.constant(np.array([shares])), *rows, len(ids))[0].tolist()
+    rows = np.zeros(1, int), before[None]
+    mass = advice.evidence(maths, maths.constant(np.array([shares])), *rows, len(ids))[0].tolist()
     return {"".join(subwords.words([id_])): x for id_, x in zip(ids, mass, strict=True) if x > 1e-6}
 
 
@@ -275,8 +280,8 @@ def test_the_pointer_copies_only_from_companions():
     method = learnt(Pointer, HOUSES)
     given = with_companions(method.subwords, text_of("home"), [text_of("the house")])
     advice, shares = method.advice(given, False, None), np.float32([[0.4, 0.1, 0.3, 0.2]])
-    rows = np.zeros(1, int), np.array([START])
-    mass = advice.mass(NumpyMaths(), shares, *rows, method.subwords.predicted)[0]
+    rows = np.zeros(1, int), np.array([[START]])
+    mass = advice.evidence(NumpyMaths(), shares, *rows, method.subwords.predicted)[0]
     assert mass[given.values[2:]].tolist() == pytest.approx([0.3, 0.2])
     assert mass.sum() == pytest.approx(0.5)
 
@@ -340,3 +345,17 @@ def test_the_recipe_goes_by_size_and_yields_to_the_user():
     small, large = (completed(Options(recipe="taught", lexicon=False), n) for n in (3000, 100_000))
     assert small.guidance and not small.lexicon
     assert not large.guidance and not completed(Options(), 3000).guidance
+
+
+def test_reconstruction_pairs_each_sentence_with_its_translation(tmp_path):
+    def translate(text, reverse):
+        return Text.of([("back" if reverse else "forth"), *words] for words in text.sentences())
+
+    method, texts = learnt(Reconstruction, HOUSES), (text_of("ein haus", ""), text_of("a home"))
+    method.prepare(
+        TrainingJob(*[None] * 6, monolingual_source=texts[0], monolingual_target=texts[1])
+    )
+    assert len(method.pairs(epoch(0.1, translate))) == 0
+    made = method.pairs(epoch(0.5, translate))
+    assert made.source.sentences() == [["ein", "haus"], ["back", "a", "home"]]
+    assert made.target.sentences() == [["forth", "ein", "haus"], ["a", "home"]]

@@ -188,8 +188,7 @@ def test_the_best_preset_learns_from_back_translations(experiment):
     assert ExperimentFile(experiment).features["seq2seq"].options["both_directions"]
     assert {"nnjm", "seq2seq"} <= smt.run(experiment, threads=1)["losses"].keys()
     source, target = (
-        read_lines(folder / "out/steps/back-translate" / name)
-        for name in (SOURCE_TEXT, TARGET_TEXT)
+        read_lines(folder / "out/steps/network-text" / name) for name in (SOURCE_TEXT, TARGET_TEXT)
     )
     assert (len(source), len(target)) == (501, 501)
     assert target[-1] == "the young dog sees one zebra ."
@@ -197,6 +196,54 @@ def test_the_best_preset_learns_from_back_translations(experiment):
     (network,) = (folder / "out/model").glob("seq2seq*/subwords.model")
     assert b"zebra" in network.read_bytes()
     assert fresh_steps(smt.run(experiment, threads=1)) == []
+
+
+def test_networks_get_tagged_and_weighted_pairs_and_monolingual_text(experiment):
+    folder = experiment.parent
+    for name, text in {
+        "more.en": "The dog sees.",
+        "more.eo": "La kato.",
+        "one.fr": "Oui!",
+    }.items():
+        (folder / name).write_text(text)
+    keys = """\
+  monolingual: more.en
+  monolingual_source: more.eo
+  other_languages:
+    - {languages: {source: fr, target: en}, train: {source: one.fr, target: more.en}}
+    - {languages: {source: eo, target: fr}, train: {source: more.eo, target: one.fr}, weight: 3}
+features: {seq2seq: {epochs: 1, width: 32, shallow_fusion: 0.1, mode: rescore}}
+back_translation: {tag: true, weight: 0.5, rounds: 2}
+self_training: true
+"""
+    edit(experiment, "tuning:", f"{keys}tuning:")
+    smt.run(experiment, threads=1)
+    files = (
+        folder / "out/steps/network-text" / name for name in (SOURCE_TEXT, TARGET_TEXT, "weights")
+    )
+    assert list(zip(*map(read_lines, files), strict=True))[500:] == [
+        ("⟦back-translated⟧ la hundo vidas .", "the dog sees .", "0.5"),
+        ("la kato .", "the cat .", "1.0"),
+        ("oui !", "the dog sees .", "1.0"),
+        ("⟦to-fr⟧ la kato .", "oui !", "3.0"),
+    ]
+    assert list((folder / "out/model").glob("seq2seq*/shallow-lm.safetensors"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("features: seq2seq\nself_training: true", "name it as data.monolingual_source"),
+        ("features: {seq2seq: {deep_fusion: true}}", "name it as data.monolingual"),
+        ("  monolingual: dev.en\npreset: best\nback_translation: {rounds: 2}", "rounds needs text"),
+        ("  monolingual_source: none.eo", "no such file"),
+        ("back_translation: {wieght: 2}", "weight"),
+    ],
+)
+def test_network_text_that_is_missing_is_named(experiment, keys, message):
+    edit(experiment, "tuning:", f"{keys}\ntuning:")
+    with pytest.raises(UserError, match=message):
+        smt.run(experiment)
 
 
 @pytest.mark.parametrize("is_named", [False, True])

@@ -10,7 +10,7 @@ import numpy as np
 from decoder import Array, Ragged
 from neural_features.common.runs import hashes, slices_of
 from neural_features.seq2seq.methods.data.splicing import Pieces, spliced
-from neural_features.seq2seq.methods.seams import PairMaker
+from neural_features.seq2seq.methods.seams import Epoch, PairMaker
 from neural_features.seq2seq.methods.word_pairs import WordPairs
 
 _COMMON_WORDS = 100
@@ -29,8 +29,8 @@ class Swaps(PairMaker):
         ordered = contexts[self._by_context]
         self._fellows = ordered.searchsorted(contexts), ordered.searchsorted(contexts, "right")
 
-    def pairs(self, random: np.random.Generator) -> WordPairs:
-        pairs, phrases = self._pairs, self._pairs.phrases
+    def pairs(self, epoch: Epoch) -> WordPairs:
+        pairs, phrases, random = self._pairs, self._pairs.phrases, epoch.random
         rows = np.repeat(np.flatnonzero(np.diff(self._offsets)), self.options.swaps or 0)
         bounds = self._offsets[rows, None], self._offsets[rows + 1, None]
         drawn = random.integers(*bounds, (len(rows), _TRIES))
@@ -38,7 +38,7 @@ class Swaps(PairMaker):
         overlaps = (old.source_start[:, :, None] < old.source_stop[:, None]) & (
             old.source_stop[:, :, None] > old.source_start[:, None]
         )
-        is_swapped = ~np.tril(overlaps, -1).any(2)
+        is_swapped = np.tril(overlaps, -1).sum(2) == 0
         source = _pieces(pairs.source.ids, rows, is_swapped, old[1:3], new[1:3])
         return spliced(pairs, source, _pieces(pairs.target.ids, rows, is_swapped, old[3:], new[3:]))
 
@@ -57,7 +57,8 @@ def _contexts(pairs: WordPairs) -> Array:
     start, stop = phrases.target_start, phrases.target_stop
     before = np.where(start == words.offsets[phrases.pair], edge, classes[start - 1])
     after = np.where(stop == words.offsets[phrases.pair + 1], edge, classes[stop])
-    return before * (edge + 1) + after
+    contexts: Array = before * (edge + 1) + after
+    return contexts
 
 
 def _pieces(

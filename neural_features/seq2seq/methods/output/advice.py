@@ -11,7 +11,7 @@ from neural_features.seq2seq.methods.maths import Maths, Values
 ANY = -1
 
 
-class Advice(NamedTuple):
+class StretchAdvice(NamedTuple):
     """Items, grouped by sentence. `start` and `stop` are positions in the sentence."""
 
     offsets: Array  # Of each sentence's items.
@@ -21,14 +21,14 @@ class Advice(NamedTuple):
     label: Array
     weight: Array
 
-    def mass(
-        self, maths: Maths, shares: Values, sentence: Array, previous: Array, classes: int
+    def evidence(
+        self, maths: Maths, shares: Values, sentence: Array, history: Array, classes: int
     ) -> Values:
-        """For each row and label, the sum over its items of weight × attention on the stretch."""
+        """Each label's *mass*: the sum over its items of weight × the attention on the stretch."""
         by_row = runs(self.offsets[sentence], self.offsets[sentence + 1])
         rows, items = by_row.rows, by_row.values
         needed = self.previous[items]
-        applies = np.flatnonzero((needed == ANY) | (needed == previous[rows]))
+        applies = np.flatnonzero((needed == ANY) | (needed == history[rows, -1]))
         rows, items = rows[applies], items[applies]
         running, firsts = shares.cumsum(1), rows * shares.shape[1]
         up_to_stop = maths.take(running, firsts + self.stop[items] - 1)

@@ -42,5 +42,5 @@ class Lexicon(TableAdviser):
         starts = np.arange(len(rows.values))
         return starts, starts + 1
 
-    def advised(self, maths: Maths, scores: Values, mass: Values, state: Values) -> Values:
-        return scores + maths.softplus(state) * maths.log(1 + mass / _EPSILON)
+    def advised(self, maths: Maths, scores: Values, evidence: Values, state: Values) -> Values:
+        return scores + maths.softplus(state) * maths.log(1 + evidence / _EPSILON)

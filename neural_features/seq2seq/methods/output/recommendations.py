@@ -42,5 +42,5 @@ class Recommendations(TableAdviser):
         is_phrase = marks_before[stop] == marks_before[first]
         return edges[first[is_phrase]], edges[stop[is_phrase]]
 
-    def advised(self, maths: Maths, scores: Values, mass: Values, state: Values) -> Values:
-        return mixed(maths, scores, mass, state)
+    def advised(self, maths: Maths, scores: Values, evidence: Values, state: Values) -> Values:
+        return mixed(maths, scores, evidence, state)

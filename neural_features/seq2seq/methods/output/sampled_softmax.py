@@ -24,7 +24,7 @@ class SampledSoftmax(OutputSampler):
         from neural_features.common.dropout import uniform
 
         assert self.options.sampled_softmax
-        present, labels_among_present = labels.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        present, labels_among_present = labels.unique(return_inverse=True)
         size = math.ceil((len(present) + self.options.sampled_softmax) / _ROUND_SIZE) * _ROUND_SIZE
         if size >= len(bias):
             return weight, bias, labels

@@ -12,7 +12,7 @@ from decoder import Array, Ragged, Runtime
 from neural_features.common.runs import hashes, ranks, runs, scrambled, slices_of
 from neural_features.common.versions import reading
 from neural_features.seq2seq.methods.encoding import part_numbers
-from neural_features.seq2seq.methods.output.advice import ANY, Advice
+from neural_features.seq2seq.methods.output.advice import ANY, StretchAdvice
 from neural_features.seq2seq.methods.seams import Adviser
 from neural_features.seq2seq.methods.word_pairs import WordPairs
 
@@ -87,7 +87,7 @@ class TableAdviser(Adviser):
                 for direction in range(1 + self.options.both_directions)
             ]
 
-    def advice(self, given: Ragged, reverse: bool, reference: Ragged | None) -> Advice:
+    def advice(self, given: Ragged, reverse: bool, reference: Ragged | None) -> StretchAdvice:
         table, (starts, stops) = self._tables[reverse], self.stretches(given)
         in_sentence = part_numbers(given)[starts] == 0
         starts, stops = starts[in_sentence], stops[in_sentence]
@@ -102,7 +102,7 @@ class TableAdviser(Adviser):
             totals = totals - np.minimum(np.bincount(stretch, taken), 1)[stretch]
         option, opens = targets.rows, targets.positions == 0
         first = given.offsets[sentence]
-        return Advice(
+        return StretchAdvice(
             offsets=sentence[option].searchsorted(np.arange(len(given) + 1)),
             start=(starts[stretch] - first)[option],
             stop=(stops[stretch] - first)[option],
@@ -113,7 +113,7 @@ class TableAdviser(Adviser):
 
     def _occur_in(self, reference: Ragged, sentence: Array, targets: Ragged) -> Array:
         def keys(rows: Array, phrases: Ragged) -> Array:
-            return scrambled(rows.astype(np.uint64)) + hashes(phrases)  # type: ignore[no-any-return]
+            return scrambled(rows.astype(np.uint64)) + hashes(phrases)
 
         starts, stops = self.stretches(reference)
         present = keys(reference.rows[starts], slices_of(reference.values, starts, stops))

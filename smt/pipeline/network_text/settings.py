@@ -1,0 +1,35 @@
+"""The experiment file's keys for the text that only networks learn from."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from decoder.files.settings import Settings
+from decoder.model.config import Languages
+from smt.corpus.formats.pairs import CorpusFiles
+
+Weight = Annotated[float, Field(gt=0, le=100)]
+
+
+class SyntheticSettings(Settings):
+    tag: bool = False
+    weight: Weight = 1.0
+
+
+class BackTranslationSettings(SyntheticSettings):
+    rounds: int = Field(default=1, ge=1, le=10)
+
+
+class OtherLanguages(Settings):
+    languages: Languages
+    train: CorpusFiles
+    weight: Weight = 1.0
+
+
+def _switch_as_keys(value: Any) -> Any:
+    return {} if value is True else None if value is False else value
+
+
+# `true` stands for the default settings, and `false` for none.
+SelfTraining = Annotated[SyntheticSettings | None, BeforeValidator(_switch_as_keys)]
+BackTranslation = Annotated[BackTranslationSettings | None, BeforeValidator(_switch_as_keys)]
