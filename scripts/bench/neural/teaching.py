@@ -31,6 +31,7 @@ _METHODS: dict[str, Any] = {
     "posterior_regularisation": True,
     "architecture": "convolutional",
 }
+_NETWORK_STEPS = "back-translate", "network-text", "train-seq2seq"
 _COLUMNS = ["Dev BLEU", "Test BLEU", "Training, s", "Words/s"]
 
 
@@ -87,7 +88,9 @@ class _Networks:
             steps = smt.run(path, threads=self._settings.threads, device=self._settings.device)[
                 "steps"
             ]
-            seconds = sum(steps[step]["seconds"] for step in ("network-text", "train-seq2seq"))
+            seconds = sum(
+                step["seconds"] for title, step in steps.items() if title in _NETWORK_STEPS
+            )
             (network,) = (folder / "run" / "model").glob("seq2seq*")
             return self._cells(network, seconds, folder)
 

@@ -56,7 +56,9 @@ def add_network_text_step(
         *map(file.resolve, data.network_paths),
     ]
     inputs = [*texts, settings.preparation.model_dump(), options]
-    return steps.run("network-text", inputs, lambda folder: _write(file, prepared, runtime, folder))
+    # Programs that read results.json know the step of a run that back-translates by this name.
+    name = "back-translate" if settings.back_translation else "network-text"
+    return steps.run(name, inputs, lambda folder: _write(file, prepared, runtime, folder))
 
 
 def _write(file: ExperimentFile, prepared: PreparedText, runtime: Runtime, folder: Path) -> int:

@@ -188,7 +188,8 @@ def test_the_best_preset_learns_from_back_translations(experiment):
     assert ExperimentFile(experiment).features["seq2seq"].options["both_directions"]
     assert {"nnjm", "seq2seq"} <= smt.run(experiment, threads=1)["losses"].keys()
     source, target = (
-        read_lines(folder / "out/steps/network-text" / name) for name in (SOURCE_TEXT, TARGET_TEXT)
+        read_lines(folder / "out/steps/back-translate" / name)
+        for name in (SOURCE_TEXT, TARGET_TEXT)
     )
     assert (len(source), len(target)) == (501, 501)
     assert target[-1] == "the young dog sees one zebra ."
@@ -219,7 +220,7 @@ self_training: true
     edit(experiment, "tuning:", f"{keys}tuning:")
     smt.run(experiment, threads=1)
     files = (
-        folder / "out/steps/network-text" / name for name in (SOURCE_TEXT, TARGET_TEXT, "weights")
+        folder / "out/steps/back-translate" / name for name in (SOURCE_TEXT, TARGET_TEXT, "weights")
     )
     assert list(zip(*map(read_lines, files), strict=True))[500:] == [
         ("⟦back-translated⟧ la hundo vidas .", "the dog sees .", "0.5"),
