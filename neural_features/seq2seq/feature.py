@@ -64,6 +64,7 @@ class Seq2seqFeature:
                 on_cpu.runners(network, methods),
                 Workers(runtime.threads),
             )
+        del self._runners[network.options.scored_directions :]
         self._forward, self._subwords = self._runners[0], network.subwords
         self.score_count, self.suggestions = 2 + len(self._runners), network.options.suggestions
         self._normalisation = network.options.length_normalisation

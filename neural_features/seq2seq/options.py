@@ -34,9 +34,14 @@ class Shape(Settings):
     decoder_layers: int | None = Field(
         default=None, ge=1, description="By default 2; 1 for rnn, and 3 for convolutional."
     )
-    both_directions: bool = Field(
-        default=False, description="Also learn to predict the source, and score that too."
+    both_directions: bool = Field(default=False, description="Also learn to predict the source.")
+    score_source: bool = Field(
+        default=True, description="With both_directions, give the source's probability as a score."
     )
+
+    @property
+    def scored_directions(self) -> int:
+        return 1 + (self.both_directions and self.score_source)
 
     @property
     def depths(self) -> tuple[int, int]:

@@ -43,7 +43,7 @@ class Trainer:
         perplexity = round(train_seq2seq(job, options, orientation), 2)
         kept = options.model_dump(include=_KEPT_OPTIONS, exclude_none=True)
         weights = [_SUPPORTING_WEIGHT if orientation.suffix else _LEADING_WEIGHT, 0.0, 0.0]
-        weights += [_SUPPORTING_WEIGHT] * options.both_directions
+        weights += [_SUPPORTING_WEIGHT] * (options.scored_directions - 1)
         return SubModel(
             type="seq2seq",
             name="seq2seq" + orientation.suffix,

@@ -36,7 +36,7 @@ class Seq2seq:
         given, source, target = self.source_ids(source), self.ids(source), self.ids(target)
         unknown = sum(not MASKED < subword < self.subwords.predicted for subword in target)
         scores = [self.log_probability(given, target), unknown, improvised]
-        if self.options.both_directions:
+        if self.options.scored_directions > 1:
             scores.append(self.log_probability(target, source, reverse=True))
         return scores
 

@@ -18,7 +18,11 @@ FORWARD = {
     "transformer": {},
     "rnn": {"architecture": "rnn", "encoder_layers": 2},
     "both": {"both_directions": True, "consistency": 1},
-    "convolutional": {"architecture": "convolutional", "encoder_layers": 2},
+    "convolutional": {
+        "architecture": "convolutional",
+        "both_directions": True,
+        "score_source": False,
+    },
     "taught": dict.fromkeys(
         ["guidance", "lexicon", "recommendations", "coverage", "position_bias", "fertility"], True
     )
