@@ -36,11 +36,16 @@ NETWORKS = {
     "seq2seq": "seq2seq",
 }
 _NETWORKS_OF_PRESETS = {
-    f"{kind}_{name}": " ".join(
-        [kind, *(f"--{key.replace('_', '-')} {options[key]}" for key in options if key != "mode")]
+    f"{feature}_{name}": " ".join(
+        [options.get("type", feature)]
+        + [
+            f"--{key.replace('_', '-')} {options[key]}"
+            for key in options
+            if key not in ("mode", "type")
+        ]
     )
     for name, preset in PRESETS.items()
-    for kind, options in preset.features.items()
+    for feature, options in preset.features.items()
 }
 # Networks that train in a fraction of the default time, for tables that need many systems.
 _BRIEF_NETWORKS = {

@@ -14,13 +14,20 @@ class Choices(NamedTuple):
     search: dict[str, int]  # For the system that has the preset's features.
 
 
+_NETWORK: dict[str, Any] = {"mode": "rescore", "recipe": "taught"}
+
 PRESETS: dict[Preset, Choices] = {
     "fast": Choices({}, {}),
     "balanced": Choices(
-        {"seq2seq": {"mode": "rescore", "suggestions": 2}}, {"beam": 20, "rescore": 10}
+        {"seq2seq": _NETWORK | {"both_directions": True, "score_source": False, "suggestions": 2}},
+        {"beam": 10, "rescore": 5},
     ),
     "best": Choices(
-        {"seq2seq": {"mode": "rescore", "both_directions": True, "consistency": 4}}, {"rescore": 30}
+        {
+            "seq2seq": _NETWORK | {"both_directions": True},
+            "seq2seq_r2l": _NETWORK | {"type": "seq2seq", "direction": "right-to-left"},
+        },
+        {"beam": 20, "rescore": 30},
     ),
     "normaliser": Choices({}, {}),  # Its steps are in the folder `normaliser`.
 }
@@ -30,6 +37,7 @@ def features_of(preset: Preset, requested: dict[str, dict[str, Any] | None]) -> 
     """Add the requested features to the preset's. A requested option overrides the preset's."""
     features = {name: dict(options) for name, options in PRESETS[preset].features.items()}
     for name, options in requested.items():
-        same_type = (options or {}).get("type", name) == name
+        kind = features.get(name, {}).get("type", name)
+        same_type = (options or {}).get("type", kind) == kind
         features[name] = (features.get(name, {}) if same_type else {}) | (options or {})
     return features

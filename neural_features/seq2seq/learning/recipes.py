@@ -6,7 +6,14 @@ from neural_features.seq2seq.options import Options
 
 # The most pairs for each set of options. Larger corpora get none of them.
 _TAUGHT: dict[int, dict[str, Any]] = {
-    15_000: {"guidance": True, "lexicon": True, "swaps": 1},
+    8000: {
+        **dict.fromkeys(["guidance", "coverage", "lexicon", "recommendations"], True),
+        "swaps": 2,
+        "width": 128,
+        "merges": 2000,
+        "dropout": 0.2,
+        "epochs": 24,
+    },
 }
 
 

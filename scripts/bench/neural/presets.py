@@ -20,9 +20,7 @@ _LONG_INPUT_LINES = 5000
 
 def table(systems: TunedSystems) -> Table:
     runs = {f"`{name}`": [_system(systems, name, seed) for seed in SEEDS] for name in PRESETS}
-    for name, preset in PRESETS.items():
-        if preset.features:
-            runs[f"Network of `{name}` alone"] = [network_alone(systems, f"seq2seq_{name}")]
+    runs["Network alone"] = [network_alone(systems, "seq2seq_best")]
     rows = [
         [label, bleu_cell(steps, "dev"), bleu_cell(steps, "test"), speed_cell(steps)]
         for label, steps in runs.items()
@@ -47,22 +45,25 @@ def cost_table(systems: TunedSystems) -> Table:
 
 
 def _system(systems: TunedSystems, name: Preset, seed: int) -> Step:
-    """What `smt run` makes, except that all the tuning seeds share one trained network."""
+    """What `smt run` makes, except that all the tuning seeds share the trained networks."""
     title = f"preset-{name}-{seed}"
     if not PRESETS[name].features:
         return systems.steps.run(title, [systems.untuned.key], partial(_baseline, systems, seed))
-    baseline, network = _system(systems, "fast", seed), systems.network(f"seq2seq_{name}")
+    baseline = _system(systems, "fast", seed)
+    networks = {feature: systems.network(f"{feature}_{name}") for feature in PRESETS[name].features}
     search, (dev, reference) = PRESETS[name].search, systems.corpus.files("dev")
 
     def add_and_tune(folder: Path) -> dict[str, float]:
         with Model(baseline.folder / "run" / "model").copying_to(folder / "model") as model:
             model.update(lambda config: config.changed(search=config.search.changed(**search)))
-            mode = PRESETS[name].features["seq2seq"]["mode"]
-            smt.add(model.folder, network.folder / "network", mode=mode)
+            for feature, network in networks.items():
+                mode = PRESETS[name].features[feature]["mode"]
+                smt.add(model.folder, network.folder / "network", name=feature, mode=mode)
             tuned = smt.tune(model.folder, dev, reference, seed=seed, threads=systems.threads)
         return {"dev": tuned.score, **systems.test(folder)}
 
-    return systems.steps.run(title, [baseline.key, network.key, search], add_and_tune)
+    inputs = [baseline.key, [network.key for network in networks.values()], search]
+    return systems.steps.run(title, inputs, add_and_tune)
 
 
 def _baseline(systems: TunedSystems, seed: int, folder: Path) -> dict[str, float]:
