@@ -2,9 +2,6 @@
 
 from pathlib import Path
 
-import yaml
-
-import smt
 from decoder.files.atomic import write_lines
 from decoder.files.lines import read_lines
 from scripts.bench.quality import bleu_of, bleu_signature
@@ -53,30 +50,3 @@ def comparison_table(systems: TunedSystems) -> Table:
     ]
     columns = ["System", "Training pairs", "Dev BLEU", "Test BLEU", "Words/s"]
     return Table(columns, rows, bleu_signature())
-
-
-def back_translation_table(systems: TunedSystems) -> Table:
-    """The small corpus is doubled by back-translating the next English lines of Multi30k."""
-    corpus = systems.corpus
-
-    def train_and_score(folder: Path) -> dict[str, float]:
-        english = read_lines(Corpus.shared("multi30k").files("train")[1])
-        write_lines(folder / "monolingual", english[_SMALL_PAIRS : 2 * _SMALL_PAIRS])
-        settings = {"features": {"seq2seq": {"mode": "rescore"}}, "tuning": {"rounds": 1}}
-        path = corpus.write_experiment(folder, back_translation=True, **settings)
-        experiment = yaml.safe_load(path.read_text(encoding="utf-8"))
-        experiment["data"]["monolingual"] = ["monolingual"]
-        path.write_text(yaml.safe_dump(experiment), encoding="utf-8")
-        smt.run(path, device="cpu")
-        (network,) = (folder / "run" / "model").glob("seq2seq*")
-        return {part: bleu_of(network, corpus, part, folder) for part in ("dev", "test")}
-
-    runs = {
-        "Without": network_alone(systems),
-        "With": systems.steps.run("back-translation", [systems.untuned.key], train_and_score),
-    }
-    rows = [
-        [name, *(f"{run.result[part]:.2f}" for part in ("dev", "test"))]
-        for name, run in runs.items()
-    ]
-    return Table(["Back-translation", "Dev BLEU", "Test BLEU"], rows, bleu_signature())

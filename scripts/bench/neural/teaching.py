@@ -167,3 +167,10 @@ def _later_pairs(small: Corpus) -> Corpus:
     for side, path in zip(whole.languages, whole.files("train"), strict=True):
         write_lines(folder / f"train.{side}", read_lines(path)[PAIRS : 2 * PAIRS])
     return Corpus(folder, whole.languages)
+
+
+_TITLE = f"Multi30k, first {PAIRS:,} pairs"
+TABLES = {
+    "methods": ("teaching", _TITLE, method_table),
+    "further-text": ("further-text", _TITLE, further_text_table),
+}

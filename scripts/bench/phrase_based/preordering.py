@@ -17,7 +17,7 @@ from decoder.files.atomic import write_lines
 from decoder.files.lines import read_lines
 from decoder.model.folder import Model
 from decoder.model.ownership import PREVIOUS_FILE
-from scripts.bench.quality import SEEDS
+from scripts.bench.quality import SEEDS, bleu_of
 from scripts.bench.settings import Settings
 from scripts.bench.table import Table, mean_and_range
 from scripts.corpora import Corpus, shared_folder
@@ -139,7 +139,9 @@ def table(settings: Settings, name: str) -> Table:
 
 def hybrid_table(settings: Settings, name: str, network: Path) -> Table:
     """`network` is an encoder-decoder that was trained on the original order."""
-    systems, rows = _Systems.of(settings, name), []
+    systems = _Systems.of(settings, name)
+    alone = (bleu_of(network, systems.corpus, part, network.parent.parent) for part in _PARTS[1:])
+    rows = [["Network alone", *(f"{bleu:.2f}" for bleu in alone)]]
     for label, key, preordering in (
         ("Hybrid", "baseline", {}),
         ("Hybrid, `preordering: true`", "preordered", {"preordering": True}),

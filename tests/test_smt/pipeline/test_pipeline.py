@@ -182,11 +182,12 @@ def test_mistakes_get_one_message_before_any_work(experiment, cli, old, new, mes
 def test_the_best_preset_learns_from_back_translations(experiment):
     folder = experiment.parent
     (folder / "more.en").write_text("The young dog sees one zebra.\n\n" + "Dog " * 101)
-    small = "{nnjm: {epochs: 1, hidden: 32}, seq2seq: {epochs: 1, width: 32}}"
+    tiny = "{epochs: 1, width: 32, swaps: 0}"
+    small = f"{{nnjm: {{epochs: 1, hidden: 32}}, seq2seq: {tiny}, seq2seq_r2l: {tiny}}}"
     keys = f"  monolingual: more.en\npreset: best\nfeatures: {small}\nback_translation: true\n"
     edit(experiment, "tuning:", f"{keys}tuning:")
     assert ExperimentFile(experiment).features["seq2seq"].options["both_directions"]
-    assert {"nnjm", "seq2seq"} <= smt.run(experiment, threads=1)["losses"].keys()
+    assert {"nnjm", "seq2seq", "seq2seq_r2l"} <= smt.run(experiment, threads=1)["losses"].keys()
     source, target = (
         read_lines(folder / "out/steps/back-translate" / name)
         for name in (SOURCE_TEXT, TARGET_TEXT)
@@ -194,8 +195,8 @@ def test_the_best_preset_learns_from_back_translations(experiment):
     assert (len(source), len(target)) == (501, 501)
     assert target[-1] == "the young dog sees one zebra ."
     assert {"hundo", "juna", "zebra", "vidas"} < set(source[-1].split())
-    (network,) = (folder / "out/model").glob("seq2seq*/subwords.model")
-    assert b"zebra" in network.read_bytes()
+    networks = (folder / "out/model").glob("seq2seq*/subwords.model")
+    assert [b"zebra" in network.read_bytes() for network in networks] == [True, True]
     assert fresh_steps(smt.run(experiment, threads=1)) == []
 
 
