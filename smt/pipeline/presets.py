@@ -19,7 +19,7 @@ _NETWORK: dict[str, Any] = {"mode": "rescore", "recipe": "taught"}
 PRESETS: dict[Preset, Choices] = {
     "fast": Choices({}, {}),
     "balanced": Choices(
-        {"seq2seq": _NETWORK | {"both_directions": True, "score_source": False, "suggestions": 2}},
+        {"seq2seq": _NETWORK | {"both_directions": True, "score_source": False, "suggestions": 1}},
         {"beam": 10, "rescore": 5},
     ),
     "best": Choices(
