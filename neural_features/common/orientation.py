@@ -115,5 +115,11 @@ class _Turned:
         if isinstance(self._feature, PhraseFeature):
             return self._feature.score_options(batch)
         count = len(batch.options)
+        if hasattr(self._feature, "score_finished"):
+            steps = Ragged(np.arange(count), np.arange(count + 1))
+            scores: Array = self._feature.score_finished(
+                batch, Derivations(batch.options.sentence, steps)
+            )
+            return scores
         roots = self._feature.start(batch)[batch.options.sentence]
         return self._feature.extend(roots, np.arange(count), np.ones(count, bool)).scores

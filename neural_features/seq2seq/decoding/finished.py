@@ -84,7 +84,8 @@ def log_probabilities(runners: Sequence[Runner], contest: Contest, workers: Work
 
 def _scored(runners: Sequence[Runner], contest: Contest) -> Array:
     race = _Race(runners[0], contest)
-    race.run(np.full(len(contest.source), -np.inf), contest.places)
+    has_losers = contest.places < np.bincount(contest.sentence).max()
+    race.run(np.full(len(contest.source), -np.inf), contest.places if has_losers else None)
     if len(runners) == 1:
         return race.totals[:, None]
     # The reverse direction can only lower a standing too. So it scores the leaders, whose whole
