@@ -35,6 +35,7 @@ class Trainer:
     needs = ("source", "target", "links")
 
     class Options(RecurrentOptions):
+        proposals: int = Field(default=3, ge=1, description="The most candidates, in beams.")
         unit_count: int = Field(default=10, ge=1, description="A rarer unit is read word by word.")
 
     def train(self, job: TrainingJob, options: Options) -> SubModel:
@@ -97,7 +98,7 @@ def load(folder: Path, options: Mapping[str, Any], runtime: Runtime) -> AnyFeatu
     stored, orientation = StoredNetwork.open(folder, options), Orientation.of(options)
     slots = slots_for(folder, stored, options, runtime)
     if not orientation.mirrored:
-        return _InSearch(stored, slots)
+        return _InSearch(stored, slots).with_proposals(options)
     mirrored = orientation.apply(RecurrentFeature(stored, slots))
     assert isinstance(mirrored, SentenceFeature)
     return _RightToLeft(mirrored, stored.target_ids)

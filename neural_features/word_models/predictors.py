@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 # These weigh the log probability and the count of unknown words.
 _STARTING_WEIGHTS = [0.05, 0.0]
-_KEPT_OPTIONS = {"window", "history", "cell", "precision", "direction", "predict"}
+_KEPT_OPTIONS = {"window", "history", "cell", "precision", "proposals", "direction", "predict"}
 
 
 def train_predictor(

@@ -1,67 +1,51 @@
 """The methods that each option switches on, and a network's set of them."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any, Self
 
 from decoder import Array, Ragged, Runtime, Text, UserError
 from neural_features.seq2seq.methods import seams
-from neural_features.seq2seq.methods.attention.agreement import Agreement
-from neural_features.seq2seq.methods.attention.coverage import Coverage
-from neural_features.seq2seq.methods.attention.fertility import Fertility
-from neural_features.seq2seq.methods.attention.guidance import Guidance
-from neural_features.seq2seq.methods.attention.hierarchy import Hierarchy
-from neural_features.seq2seq.methods.attention.position import PositionBias
-from neural_features.seq2seq.methods.data.phrase_pairs import PhrasePairs
-from neural_features.seq2seq.methods.data.reconstruction import Reconstruction
-from neural_features.seq2seq.methods.data.swaps import Swaps
 from neural_features.seq2seq.methods.encoding import with_companions
-from neural_features.seq2seq.methods.input.memory_match import MemoryMatch
-from neural_features.seq2seq.methods.input.pretranslation import ChartOutput, StackOutput
-from neural_features.seq2seq.methods.loss.minimum_risk import MinimumRisk
-from neural_features.seq2seq.methods.loss.posterior import PosteriorRegularisation
 from neural_features.seq2seq.methods.maths import Maths, Values, softmax
-from neural_features.seq2seq.methods.output.fusion import DeepFusion, ShallowFusion
-from neural_features.seq2seq.methods.output.lexicon import Lexicon
-from neural_features.seq2seq.methods.output.pointer import Pointer
-from neural_features.seq2seq.methods.output.rare_words import RareWords
-from neural_features.seq2seq.methods.output.recommendations import Recommendations
-from neural_features.seq2seq.methods.output.sampled_softmax import SampledSoftmax
-from neural_features.seq2seq.methods.parent import Parent
 from neural_features.seq2seq.methods.seams import Advice, Method, View
 from neural_features.seq2seq.methods.word_pairs import WordPairs
 from neural_features.seq2seq.options import Options
 from neural_features.seq2seq.stored import StoredSeq2seq
 from neural_features.seq2seq.subwords import Subwords
 
+# Classes are named, and not imported, so that a network without methods starts sooner.
 # The order is part of the stored format, since it places each method's readouts. Add at the end.
-_METHODS: dict[type[Method], tuple[str, ...]] = {
-    Guidance: ("guidance", "rare_words"),
-    Coverage: ("coverage",),
-    PositionBias: ("position_bias",),
-    Fertility: ("fertility",),
-    Agreement: ("agreement",),
-    Hierarchy: ("system_combination",),
-    Lexicon: ("lexicon",),
-    Recommendations: ("recommendations",),
-    Pointer: ("pretranslation", "memory_match", "system_combination"),
-    RareWords: ("rare_words",),
-    SampledSoftmax: ("sampled_softmax",),
-    StackOutput: ("pretranslation", "system_combination"),
-    ChartOutput: ("system_combination",),
-    MemoryMatch: ("memory_match", "system_combination"),
-    PhrasePairs: ("phrase_pairs",),
-    Swaps: ("swaps",),
-    MinimumRisk: ("minimum_risk",),
-    PosteriorRegularisation: ("posterior_regularisation",),
-    DeepFusion: ("deep_fusion",),
-    ShallowFusion: ("shallow_fusion",),
-    Reconstruction: ("reconstruction",),
-    Parent: ("parent",),
+_METHODS: dict[str, tuple[str, ...]] = {
+    "attention.guidance.Guidance": ("guidance", "rare_words"),
+    "attention.coverage.Coverage": ("coverage",),
+    "attention.position.PositionBias": ("position_bias",),
+    "attention.fertility.Fertility": ("fertility",),
+    "attention.agreement.Agreement": ("agreement",),
+    "attention.hierarchy.Hierarchy": ("system_combination",),
+    "output.lexicon.Lexicon": ("lexicon",),
+    "output.recommendations.Recommendations": ("recommendations",),
+    "output.pointer.Pointer": ("pretranslation", "memory_match", "system_combination"),
+    "output.rare_words.RareWords": ("rare_words",),
+    "output.sampled_softmax.SampledSoftmax": ("sampled_softmax",),
+    "input.pretranslation.StackOutput": ("pretranslation", "system_combination"),
+    "input.pretranslation.ChartOutput": ("system_combination",),
+    "input.memory_match.MemoryMatch": ("memory_match", "system_combination"),
+    "data.phrase_pairs.PhrasePairs": ("phrase_pairs",),
+    "data.swaps.Swaps": ("swaps",),
+    "loss.minimum_risk.MinimumRisk": ("minimum_risk",),
+    "loss.posterior.PosteriorRegularisation": ("posterior_regularisation",),
+    "output.fusion.DeepFusion": ("deep_fusion",),
+    "output.fusion.ShallowFusion": ("shallow_fusion",),
+    "data.reconstruction.Reconstruction": ("reconstruction",),
+    "parent.Parent": ("parent",),
 }
 
 
 def kinds_of(options: Options) -> list[type[Method]]:
-    return [kind for kind, names in _METHODS.items() if any(getattr(options, n) for n in names)]
+    chosen = (path for path, names in _METHODS.items() if any(getattr(options, n) for n in names))
+    parts = (path.rpartition(".") for path in chosen)
+    return [getattr(import_module(f".{module}", __package__), name) for module, _, name in parts]
 
 
 class Methods:
@@ -72,7 +56,7 @@ class Methods:
         self._all = [kind(options, subwords) for kind in kinds_of(options)]
         self.need_links = any(method.needs_links for method in self)
         self.need_head = any(method.needs_head for method in self)
-        self.give_links = any(isinstance(method, Guidance) for method in self)
+        self.give_links = any(method.teaches_links for method in self)
         self.state_readouts = self.source_readouts = 0
         self.state_columns, self.source_columns = dict[Method, slice](), dict[Method, slice]()
         for method in self:

@@ -70,6 +70,7 @@ class Advice(Protocol):
 class Method:
     needs_links: ClassVar[bool] = False
     needs_head: ClassVar[bool] = False
+    teaches_links: ClassVar[bool] = False  # Whether the head's attention then gives word links.
     monolingual: ClassVar[Sequence[str]] = ()  # The fields of the job's further text that it reads.
     state_readouts: ClassVar[int] = 0
     source_readouts: ClassVar[int] = 0

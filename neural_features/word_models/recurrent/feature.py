@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -32,6 +32,11 @@ class RecurrentFeature:
         self._slots, self._target_ids = slots, stored.target_ids
         window_layer = stored.weights.get("from_window.weight")
         self._source = None if window_layer is None else SourceSide(stored, window_layer)
+
+    def with_proposals(self, options: Mapping[str, Any]) -> Self:
+        if "proposals" in options:  # Networks of release 0.1 follow the search's setting.
+            self.proposals = options["proposals"]
+        return self
 
     def start(self, batch: Batch) -> Array:
         words = self._target_ids.encode(batch.options.target)
@@ -106,4 +111,4 @@ def slots_for(
 def load(folder: Path, options: Mapping[str, Any], runtime: Runtime) -> AnyFeature:
     stored = StoredNetwork.open(folder, options)
     feature = RecurrentFeature(stored, slots_for(folder, stored, options, runtime))
-    return Orientation.of(options).apply(feature)
+    return Orientation.of(options).apply(feature.with_proposals(options))

@@ -13,6 +13,7 @@ class RecurrentOptions(PredictorOptions, DirectionOptions, PrecisionOptions):
         default=256, ge=1, description="The width of the state and of a target word's vector."
     )
     layers: int = Field(default=1, ge=1, le=8, description="Recurrent layers.")
+    proposals: int = Field(default=1, ge=1, description="The most candidates, in beams.")
     learning_rate: float = Field(
         default=0.008, gt=0, description="The peak rate; it falls linearly to 0."
     )

@@ -18,7 +18,7 @@ _WEIGHT = 0.5
 
 
 class Guidance(AttentionLoss):
-    needs_links = True
+    needs_links = teaches_links = True
 
     def loss(self, reading: Reading) -> "Tensor":
         (given, predicted, linked), shares = reading.pairs, reading.shares
