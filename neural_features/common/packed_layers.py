@@ -51,6 +51,7 @@ def with_room(matrix: Array, filled: int, needed: int) -> Array:
     """The matrix, or a taller one with the same first `filled` rows."""
     if needed <= len(matrix):
         return matrix
-    taller = _native.empty(2 * needed, matrix.shape[1])
+    # Rows take no memory until they are written, so ample room only saves copying.
+    taller = _native.empty(4 * needed, matrix.shape[1])
     taller[:filled] = matrix[:filled]
     return taller
