@@ -99,6 +99,18 @@ def _build_app(arguments: Sequence[str]) -> Typer:
     app.command()(table.convert)
     app.command("import")(build.import_moses)
     app.command("export")(build.export_moses)
+    return _with_only(app, arguments[:1])
+
+
+def _with_only(app: Typer, named: Sequence[str]) -> Typer:
+    """Typer would build a parser for every command, so all but the named one are dropped."""
+    wanted = [
+        command
+        for command in app.registered_commands
+        if (command.name or getattr(command.callback, "__name__", "")) in named
+    ]
+    if wanted:
+        app.registered_commands, app.registered_groups = wanted, []
     return app
 
 
@@ -122,6 +134,8 @@ def _check_torchrun(arguments: Sequence[str]) -> None:
 def main() -> None:
     # Nothing here multiplies large matrices in numpy, whose idle BLAS threads would spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would read the metadata of every installed package, to look for its plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Commands make many short-lived objects and few cycles, so frequent collection is wasted.
     gc.set_threshold(300_000)
     atexit.register(gc.freeze)  # The system frees the memory faster than a last collection would.
