@@ -246,14 +246,6 @@ tables:
     - ['`significance`', '550', 26.75 (26.73 to 26.77), 26.95 (26.80 to 27.06), '-0.55']
     - ['`brae`', '586', 26.34 (26.33 to 26.35), 26.42 (26.38 to 26.46), '-1.09']
     - ['`top-k`', '631', 25.81 (25.56 to 25.99), 26.17 (25.93 to 26.41), '-1.33']
-  seq2seq/multi30k:
-  - title: Multi30k
-    machine: Zen 5, 2 cores
-    command: null
-    bleu_signature: tok:none
-    columns: ['Training, s', Dev BLEU, Test BLEU]
-    rows:
-    - ['1,780', '43.38', '42.97']
   hybrid/multi30k-2000:
   - title: Multi30k, first 2,000 pairs
     machine: 2.6 GHz Xeon
@@ -294,26 +286,28 @@ tables:
       On test, the hybrid is level with the network: its lead of 0.2 is within the range of the seeds. The
       network was trained on one thread.
   costs/multi30k:
-  - title: Multi30k
-    machine: a Xeon, of a model that was not recorded
-    command: make bench ARGS="--costs multi30k"
-    columns: [System, 'Test set: words/s', Peak MB, '8,000 lines: words/s', Peak MB]
+  - title: Multi30k, beside release 0.1.0
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: null
+    columns: [System, 'Test set, s', 'Release, s', Peak MB, 'Release, MB']
     rows:
-    - [Network alone, '2,289', '527', '4,158', '629']
-    - ['Hybrid, rescoring', '568', '664', '650', '757']
-    - ['`preset: best`, in search', '181', '1,127', '209', '1,352']
-  costs/multi30k-whole:
-  - title: All 29,000 training lines of Multi30k
+    - ['`fast`', '1.3', '1.4', '126', '233']
+    - ['`balanced`', '2.8', '3.1', '269', '315']
+    - ['`best`', '12.5', '72.4', '455', '915']
+    - [Network alone, '1.8', '', '184', '']
+    - ['`rnn_lm` in search', '4.5', '24.6', '394', '653']
+    - ['`rnn_joint` in search', '6.9', '32.4', '440', '742']
+    note: |-
+      The test set has 12,103 words, and all runs use two threads. The release's presets have other networks. Its `best` was
+      given the same encoder-decoder, and its other networks were trained for one epoch and not tuned. `rnn_lm` and `rnn_joint` have
+      the same weights in both columns, with today's `precision` and `proposals`, which change their BLEU by less than 0.1.
+
+      A single line takes 0.6 s with `balanced` or `best` at the quickest of five tries, and up to 1.1 s in the machine's slow
+      spells. The release's `best` takes 2.8 to 4.2 s.
+  monolingual/multi30k-2000:
+  - title: 'Back-translation in release 0.1.0: Multi30k, first 2,000 pairs and 2,000 more English lines'
     machine: a Xeon, of a model that was not recorded
     command: null
-    columns: [System, Peak MB]
-    rows:
-    - [Network alone, '618']
-    - ['Hybrid, rescoring', '832']
-  monolingual/multi30k-2000:
-  - title: Multi30k, first 2,000 pairs
-    machine: a Xeon, of a model that was not recorded
-    command: make bench ARGS="--monolingual multi30k-2000"
     bleu_signature: tok:none
     columns: [Back-translation, Dev BLEU, Test BLEU]
     rows:
@@ -324,30 +318,22 @@ tables:
       54 with it.
   presets/multi30k:
   - title: Multi30k
-    machine: 2.6 GHz Xeon
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
     command: make bench ARGS="--presets multi30k"
-    bleu_signature: tok:none
-    columns: ['`preset`', Dev BLEU, Test BLEU, Words/s]
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Dev BLEU, Test BLEU, Words/s]
     rows:
-    - ['`fast`', 42.26 (42.07 to 42.36), 40.99 (40.88 to 41.09), '9,999']
-    - ['`balanced`', 43.25 (43.17 to 43.39), 42.77 (42.52 to 42.99), '3,436']
-    - ['`best`', 46.03 (45.75 to 46.25), 44.97 (44.65 to 45.16), '']
+    - ['`fast`', 42.18 (42.06 to 42.28), 41.42 (41.34 to 41.49), '9,310']
+    - ['`balanced`', 45.49 (45.40 to 45.59), 45.05 (44.91 to 45.29), '4,320']
+    - ['`best`', 47.03 (46.95 to 47.12), 46.09 (46.01 to 46.16), '970']
+    - [Network alone, '44.80', '43.89', '6,720']
     note: |-
-      Words/s is from one run; the speed of `best` is under [Speed and memory](#speed-and-memory). On
-      test, `best` is 2.3 above its network alone (42.64), and 1.5 above `nnjm` with `rnn_lm` (43.48),
-      which is the best system without that network.
-  - title: 'Multi30k: the joint model of `balanced` and `best`'
-    machine: 2 GHz Xeon
-    command: make bench ARGS="--presets multi30k"
-    columns: [Network, 'Training, s']
-    rows:
-    - ['`nnjm_encoder`', '245']
-  - title: 'Multi30k: the encoder-decoder of `best`'
-    machine: Zen 5, 2 cores
-    command: make bench ARGS="--presets multi30k"
-    columns: [Network, 'Training, s']
-    rows:
-    - ['`seq2seq`', '1,780']
+      The speeds are those of the next table. Each network was trained on one thread, while the other core was busy:
+      `seq2seq` in 53 minutes, and `seq2seq_r2l` in 35. Without `seq2seq_r2l`, and with a beam of 60, `best` scored 45.8 with the
+      first seed. With two suggestions, `balanced` scores 45.35, and is about as fast as in release 0.1.0.
+
+      R-Drop has not been shown to help. With `consistency: 4`, the network alone had a dev BLEU of 43.0 after 42 of 56 epochs, and was not
+      trained further.
   tuning/multi30k:
   - title: Multi30k
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
@@ -988,3 +974,26 @@ tables:
     note: |-
       This small network gains 0.9 BLEU on dev but only 0.2 on test, which is within the range of the seeds. It
       does not clearly help here, and the search takes ten times as long.
+  inference/multi30k:
+  - title: The network of the presets alone, with a beam of 5
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: null
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [Runtime, Test BLEU, 'Words/s, one thread', 'Words/s, two threads']
+    rows:
+    - ['`precision: int8`', '43.89', '7,710', '11,684']
+    - ['`precision: float32`', '43.86', '4,318', '8,339']
+    - ['CTranslate2 4.9.5, int8', '43.33', '5,558', '7,845']
+    note: The weights are the same, loading is excluded, and each speed is the better of two runs.
+  - title: Products of matrices, in billions of operations a second
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: null
+    columns: [Rows × inputs × outputs, hybrid-smt, ONNX Runtime 1.32, oneDNN]
+    rows:
+    - [5 × 192 × 384, '343', '71', '28']
+    - [256 × 192 × 192, '496', '388', '358']
+    - ['256 × 192 × 3,313', '634', '550', '674']
+    - ['512 × 256 × 1,024', '679', '566', '719']
+    note: |-
+      The libraries are level with the toolkit's kernels on large products, and far slower on the few rows of a single sentence.
+      CTranslate2 has no state that a search can hold, and it and ONNX Runtime would each add about 80 MB to the installation.

@@ -174,3 +174,11 @@ def test_a_normaliser_gives_the_spellings_and_scores_that_it_gave(tmp_path):
     stored = shutil.copytree(STORED / "normaliser-1", tmp_path / "stored")
     smt.check(stored / "model")
     check_translations(stored, stored / "model")
+
+
+def test_a_network_with_methods_translates_as_it_did():
+    stored = STORED / "seq2seq-2-methods"
+    wanted = json.loads((stored / "expected.json").read_text(encoding="utf-8"))
+    ((found,),) = smt.Translator(stored / "network").nbest([wanted["line"]], 1)
+    assert (found.text, list(map(list, found.links))) == (wanted["text"], wanted["links"])
+    assert found.total == pytest.approx(wanted["total"], abs=1e-3)
