@@ -997,3 +997,24 @@ tables:
     note: |-
       The libraries are level with the toolkit's kernels on large products, and far slower on the few rows of a single sentence.
       CTranslate2 has no state that a search can hold, and it and ONNX Runtime would each add about 80 MB to the installation.
+  small-corpus/en-zu:
+  - title: English to Zulu
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench RELEASE=old/bin/smt ARGS="--small en-zu"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: [System, chrF, 'chrF, new lines', BLEU, Length ratio, Unknown words left]
+    rows:
+    - ['Release 0.1.0, 1,000 subwords, 8 rounds', '44.50', '40.23', '7.07', '1.32', '67']
+    - ['The recipe, which chose `words`', '49.08', '42.64', '14.30', '1.10', '304']
+    - ['Its candidate `words`, with guessing turned off', '48.47', '41.61', '14.75', '1.09', '888']
+  small-corpus/zu-en:
+  - title: Zulu to English
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench RELEASE=old/bin/smt ARGS="--small zu-en"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: [System, chrF, 'chrF, new lines', BLEU, Length ratio, Unknown words left]
+    rows:
+    - ['Release 0.1.0, 3,000 subwords, 4 rounds', '44.62', '43.78', '16.50', '1.22', '9']
+    - ['The recipe, which chose `subwords-3000`', '46.37', '45.46', '23.01', '1.04', '100']
+    - [Its candidate `words`, '45.58', '44.65', '23.37', '1.01', '415']
+    - ['Its candidate `words`, with guessing turned off', '41.27', '40.29', '20.33', '0.97', '4,239']
