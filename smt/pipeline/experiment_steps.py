@@ -98,7 +98,7 @@ class ExperimentSteps:
 
         pairs = {"sides": corpus.train.sides, "dropped": corpus.train.dropped}
         texts = [pairs, corpus.dev, corpus.test, corpus.monolingual]
-        inputs = [settings.model_dump(), *texts, *([like.key] if like else [])]
+        inputs: list[object] = [settings.model_dump(), *texts, *([like.key] if like else [])]
         return self._steps.run(PREPARE_STEP, inputs, work)
 
     def build_untuned(self) -> FinishedStep:

@@ -51,7 +51,9 @@ def _translations(lexicon: Lexicon) -> tuple[_Probabilities, _Probabilities]:
     for word, _ in lexicon.counts.most_common(_MOST_WORDS):
         if word in lexicon.translations and any(map(str.isalpha, word)):
             merged[word.lower()] += lexicon.translations[word]
-    translations, linked, function_words = {}, {}, lexicon.function_words()
+    translations: _Probabilities = {}
+    linked: _Probabilities = {}
+    function_words = lexicon.function_words()
     for word, counts in merged.items():
         phrases, words = defaultdict[str, float](float), defaultdict[str, float](float)
         for translation, count in counts.items():

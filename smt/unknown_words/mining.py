@@ -92,7 +92,7 @@ def mine(pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
     leads = np.log(totals / (of_source * of_target)) / letters
     return {
         pairs[row]: _by_letter(*pairs[row], posteriors[0][:, :, row])
-        for row in np.flatnonzero(leads >= _LEAST_LEAD)
+        for row in np.flatnonzero(leads >= _LEAST_LEAD).tolist()
     }
 
 

@@ -16,7 +16,7 @@ from smt.text.classes import CLASSES
 from smt.text.draft import Draft, Span, SpeltTerm, Written
 from smt.text.raw.sides import WordSide
 from smt.text.raw.words import WordSegment
-from smt.text.scripts import FIRST_UNSPACED, UNSPACED
+from smt.text.scripts import UNSPACED
 from smt.text.segment import ProtectedSpan, Segment, Token
 
 WORD_START = "▁"
@@ -125,7 +125,7 @@ def _runs(
     run: list[str] = []
     for position, form in enumerate(segment.forms):
         is_whole = position in segment.kinds or (
-            not joins_han and form >= FIRST_UNSPACED and _HAN.match(form) is not None
+            not joins_han and not form.isascii() and _HAN.search(form) is not None
         )
         if run and (is_whole or position in cuts):
             yield "".join(run), False
@@ -135,7 +135,7 @@ def _runs(
             continue
         neighbours = segment.forms[position - 1 : position + 1] if position else [""]
         runs_on = all(map(_UNSPACED_WORD.fullmatch, neighbours)) and (
-            joins_han or not _HAN.match(neighbours[0])
+            joins_han or not _HAN.search(neighbours[0])
         )
         run.append(" " * (not runs_on) + form.replace(WORD_START, _LITERAL_START))
     if run:

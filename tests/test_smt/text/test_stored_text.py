@@ -30,9 +30,11 @@ def test_subwords():
 
 
 def test_han_characters_stay_apart_unless_an_older_model_joined_them(tmp_path):
-    lines = ["我们喜欢猫。", "他们喜欢我们。", "猫がすきです。"] * 5
+    lines = ["我们喜欢猫。", "他们喜欢我们。", "猫がすきです。"] * 5 + ["他 们", "a猫", "a 猫"]
     text = learn_text([lines, lines], "sentencepiece", tmp_path, subwords=50)
     assert text.source.split("我们喜欢猫") == ["▁我", "▁们", "▁喜", "▁欢", "▁猫"]
+    # On the target side, a character may carry a sign for odd spacing.
+    assert text.target.split("我们喜欢猫") == text.source.split("我们喜欢猫")
     assert text.source.split("猫がすきです") == ["▁猫", "▁がすきです"]
     (tmp_path / "source.spm").write_bytes(byte_pair_model([" 我们喜欢猫"] * 5, 50))
     assert TextProcessor.open("sentencepiece", tmp_path).source.split("我们喜欢猫") == [
