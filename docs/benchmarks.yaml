@@ -1018,3 +1018,16 @@ tables:
     - ['The recipe, which chose `subwords-3000`', '46.37', '45.46', '23.01', '1.04', '100']
     - [Its candidate `words`, '45.58', '44.65', '23.37', '1.01', '415']
     - ['Its candidate `words`, with guessing turned off', '41.27', '40.29', '20.33', '0.97', '4,239']
+  preordered-hybrid/tanaka:
+  - title: Tanaka
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: make bench ARGS="--preordered tanaka"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Dev BLEU, Test BLEU]
+    rows:
+    - [Network alone, '41.68', '39.51']
+    - [Hybrid, 44.16 (43.85 to 44.62), 42.92 (42.80 to 43.15)]
+    - ['Hybrid, `preordering: true`', 45.30 (45.19 to 45.38), 43.71 (43.36 to 44.12)]
+    note: |-
+      The network was trained for 16 epochs, which is about half the default. Preordering adds 0.8 BLEU to the hybrid. Both hybrids
+      lead the network on test by at least as much as on dev, although they are tuned on only 500 lines.
