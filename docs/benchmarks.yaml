@@ -1031,3 +1031,15 @@ tables:
     note: |-
       The network was trained for 16 epochs, which is about half the default. Preordering adds 0.8 BLEU to the hybrid. Both hybrids
       lead the network on test by at least as much as on dev, although they are tuned on only 500 lines.
+  topics/regulations:
+  - title: Regulations, en-fr
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--topics regulations --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
+    columns: [System, Dev BLEU, Test BLEU]
+    rows:
+    - [Baseline, 38.56 (38.37 to 38.91), 36.97 (36.79 to 37.09)]
+    - ['`topic`', 38.65 (38.48 to 38.87), 37.22 (37.20 to 37.25)]
+    note: |-
+      `topic` gains 0.25 BLEU on test and 0.1 on dev. Its system also has four more rounds of tuning than the
+      baseline, so a gain this small does not show that topics help.
