@@ -62,8 +62,8 @@ def _system(systems: TunedSystems, name: Preset, seed: int) -> Step:
             tuned = smt.tune(model.folder, dev, reference, seed=seed, threads=systems.threads)
         return {"dev": tuned.score, **systems.test(folder)}
 
-    inputs = [baseline.key, [network.key for network in networks.values()], search]
-    return systems.steps.run(title, inputs, add_and_tune)
+    keys = [network.key for network in networks.values()]
+    return systems.steps.run(title, [baseline.key, keys, search], add_and_tune)
 
 
 def _baseline(systems: TunedSystems, seed: int, folder: Path) -> dict[str, float]:
