@@ -1043,3 +1043,20 @@ tables:
     note: |-
       `topic` gains 0.25 BLEU on test and 0.1 on dev. Its system also has four more rounds of tuning than the
       baseline, so a gain this small does not show that topics help.
+  taught/multi30k:
+  - title: Multi30k, first 3,000 pairs
+    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
+    command: null
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Epochs, Dev BLEU, Test BLEU, 'Training, CPU s']
+    rows:
+    - [Network without methods, '24', '23.43', '25.03', '173']
+    - ['With `guidance`, `lexicon` and `swaps: 1`', '12', '27.00', '27.93', '143']
+    - ['The same, with `recommendations`, `coverage` and 3,000 merges', '12', '29.23', '30.74', '196']
+    - ['The options of `recipe: taught`, with `both_directions`', '24', '30.94', '32.42', '569']
+    - [Phrases alone, '', '31.21', '33.05', '']
+    - ['Phrases, rescored by the last network', '', '33.02', '34.53', '']
+    note: |-
+      Each row is one run. The first three networks have a width of 128, two layers in the encoder and a dropout of 0.15, and see about
+      as many subwords as each other. The last has a `batch_size` of 1,024. The recipe was chosen among these four, and has been
+      measured at no other size.
