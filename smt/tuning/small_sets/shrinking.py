@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from decoder.base.ragged import Array
-from smt.tuning.optimisers import smoothed
+from smt.tuning.optimisers import mert, smoothed
 from smt.tuning.optimisers.problem import Problem, normalised
 from smt.tuning.tuning_set import Trial, TuningSet
 
@@ -33,8 +33,12 @@ def is_small(tuning_set: TuningSet) -> bool:
 
 
 def optimise(problem: Problem, weights: Array, random: np.random.Generator) -> Array:
+    """Where the smoothed objective clearly misleads, line searches take over."""
     start = normalised(weights, problem.tunable)
-    return normalised(smoothed.optimise(problem, start), problem.tunable)
+    found = normalised(smoothed.optimise(problem, start), problem.tunable)
+    before, after = (problem.pool.score_of(problem.scores(each)) for each in (start, found))
+    noise = _POINTS_FROM_NOISE / (len(problem.pool.offsets) - 1)
+    return found if after >= before - noise else mert.optimise(problem, weights, random)
 
 
 def shrunk(tuning_set: TuningSet, problem: Problem, start: Array, fitted: Trial) -> Trial:
