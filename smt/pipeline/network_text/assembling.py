@@ -2,22 +2,22 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from decoder.base.runtime import Runtime
 from decoder.files.atomic import append_lines, write_lines, writing
-from decoder.files.lines import read_lines, stream_lines
+from decoder.files.lines import stream_lines
 from decoder.files.scratch import scratch_folder
 from smt.corpus.formats.endings import refuse_if_not_read
 from smt.corpus.formats.pairs import read_files
-from smt.corpus.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER, prepare_pairs
+from smt.corpus.preparing import SOURCE_TEXT, TARGET_TEXT, TEXT_FOLDER
 from smt.pipeline.experiment import ExperimentFile
 from smt.pipeline.network_text.settings import OtherLanguages
 from smt.pipeline.network_text.synthetic import Sides, Synthesiser
 from smt.pipeline.steps import Step, Steps
-from smt.text.processing import TextProcessor
+from smt.text.processing import TextProcessor, learn_text
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +80,9 @@ def _write(file: ExperimentFile, prepared: PreparedText, runtime: Runtime, folde
         if use:
             logger.info("Made %s synthetic pairs", f"{len(pairs.source):,}")
             parts.append(_Part(*pairs, tag if use.tag else None, use.weight))
-    parts += (_of_other_languages(file, other, runtime) for other in settings.data.other_languages)
+    parts += (
+        _of_other_languages(file, other, text, runtime) for other in settings.data.other_languages
+    )
     return _write_parts(parts, folder)
 
 
@@ -97,16 +99,30 @@ def _monolingual(file: ExperimentFile, prepared: PreparedText, text: TextProcess
     return [[" ".join(words) for words in side if 0 < len(words) <= longest] for side in sides]
 
 
-def _of_other_languages(file: ExperimentFile, other: OtherLanguages, runtime: Runtime) -> _Part:
-    """A pair with another target language is tagged with that language (Johnson et al. 2017)."""
+def _of_other_languages(
+    file: ExperimentFile, other: OtherLanguages, text: TextProcessor, runtime: Runtime
+) -> _Part:
+    """A pair with another target language is tagged with that language (Johnson et al. 2017).
+
+    A side in one of the model's own languages is tokenised as the model does it.
+    """
     settings, language = file.settings, other.languages.target
     pairs = read_files(other.train, other.languages, settings.data.encoding, file.resolve("."))
-    preparation = settings.preparation.model_copy(
-        update={"languages": other.languages, "letters": None}
-    )
+    languages = other.languages.source, language
+    own = {settings.languages.source: text.source, settings.languages.target: text.target}
     with scratch_folder(runtime.temp_dir) as scratch:
-        prepare_pairs(pairs, preparation, scratch)
-        source, target = read_lines(scratch / SOURCE_TEXT), read_lines(scratch / TARGET_TEXT)
+        learnt = learn_text(
+            [pairs.written(0), pairs.written(1)],
+            settings.tokenizer,
+            scratch,
+            languages=languages,
+            patterns=settings.patterns or (),
+            subwords=settings.subwords,
+        )
+    both = TextProcessor(own.get(languages[0], learnt.source), own.get(language, learnt.target))
+    split = starmap(both.split_pair, zip(*pairs.sides, strict=True))
+    usable = [pair for pair in split if max(map(len, pair)) <= settings.preparation.most_tokens]
+    source, target = ([" ".join(pair[side]) for pair in usable] for side in (0, 1))
     tag = None if language == settings.languages.target else f"⟦to-{language}⟧"
     return _Part(source, target, tag, other.weight)
 

@@ -29,7 +29,7 @@ NETWORKS = {
     "transformer": ("seq2seq", SEQ2SEQ | {"dropout": 0, "word_dropout": 0}),
     "both_directions": (
         "seq2seq",
-        SEQ2SEQ | {"both_directions": True, "consistency": 1, "batch_size": 64},
+        SEQ2SEQ | {"both_directions": True, "consistency": 1, "batch_size": 16},
     ),
     "conditional_gru": ("seq2seq", SEQ2SEQ | {"architecture": "rnn"}),
     "brae": ("brae", {"embedding": 8}),

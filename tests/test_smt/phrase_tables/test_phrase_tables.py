@@ -74,7 +74,7 @@ def test_significance_equals_fishers_exact_test(toy, tmp_path):
         write_lines(path, lines)
     smt.extract(*files, tmp_path / "links", tmp_path / "model")
     table = PhraseTable.open(Model(tmp_path / "model").table_folder)
-    values, threshold = significance(table, *files, "utf-8", 2)
+    values, threshold = significance(table, None, *files, "utf-8", 2)
     for pair, value in zip(entries(tmp_path / "model"), values, strict=True):
         f, e = (
             {number for number, line in enumerate(lines) if f" {phrase} " in f" {line} "}

@@ -226,8 +226,8 @@ self_training: true
     assert list(zip(*map(read_lines, files), strict=True))[500:] == [
         ("⟦back-translated⟧ la hundo vidas .", "the dog sees .", "0.5"),
         ("la kato .", "the cat .", "1.0"),
-        ("oui !", "the dog sees .", "1.0"),
-        ("⟦to-fr⟧ la kato .", "oui !", "3.0"),
+        ("Oui !", "the dog sees .", "1.0"),
+        ("⟦to-fr⟧ la kato .", "Oui !", "3.0"),
     ]
     assert list((folder / "out/model").glob("seq2seq*/shallow-lm.safetensors"))
 
