@@ -295,8 +295,8 @@ tables:
     - ['`balanced`', '2.8', '3.1', '269', '315']
     - ['`best`', '12.5', '72.4', '455', '915']
     - [Network alone, '1.8', '', '184', '']
-    - ['`rnn_lm` in search', '4.5', '24.6', '394', '653']
-    - ['`rnn_joint` in search', '6.9', '32.4', '440', '742']
+    - ['`rnn_lm` in search', '6.3', '26.2', '391', '647']
+    - ['`rnn_joint` in search', '8.4', '33.7', '440', '736']
     note: |-
       The test set has 12,103 words, and all runs use two threads. The release's presets have other networks. Its `best` was
       given the same encoder-decoder, and its other networks were trained for one epoch and not tuned. `rnn_lm` and `rnn_joint` have
