@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, TypeAdapter
 
 from decoder.files.settings import Settings
 from decoder.model.config import Languages
@@ -27,7 +27,10 @@ class OtherLanguages(Settings):
 
 
 def _switch_as_keys(value: Any) -> Any:
-    return {} if value is True else None if value is False else value
+    if value is None or isinstance(value, dict | Settings):
+        return value
+    # Release 0.1 read `back_translation` as a boolean, which may also be spelt 1 or "yes".
+    return {} if TypeAdapter(bool).validate_python(value) else None
 
 
 # `true` stands for the default settings, and `false` for none.

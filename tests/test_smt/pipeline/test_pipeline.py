@@ -248,6 +248,13 @@ def test_network_text_that_is_missing_is_named(experiment, keys, message):
         smt.run(experiment)
 
 
+@pytest.mark.parametrize(("spelling", "is_on"), [("1", True), ('"yes"', True), ("0", False)])
+def test_back_translation_takes_any_spelling_of_a_boolean(experiment, spelling, is_on):
+    keys = f"  monolingual: dev.en\nfeatures: seq2seq\nback_translation: {spelling}\n"
+    edit(experiment, "tuning:", f"{keys}tuning:")
+    assert bool(ExperimentFile(experiment).settings.back_translation) == is_on
+
+
 @pytest.mark.parametrize("is_named", [False, True])
 def test_a_presets_network_that_does_not_help_is_left_out(finished, monkeypatch, is_named):
     untrained = {"mode": "rescore", "epochs": 1, "width": 32, "learning_rate": 1e-9}
