@@ -7,7 +7,12 @@ import numpy as np
 
 from decoder.base.ragged import Array, Ragged
 from decoder.base.vocabulary import Text
+from smt.text.raw.subwords import WORD_START
+from smt.text.scripts import SPACED, TOUCHING
 from smt.tuning import _native
+
+# In tokens, these only say where the spaces go, and chrF does not count spaces.
+_SPACE_MARKS = WORD_START + SPACED + TOUCHING
 
 
 @dataclass(frozen=True)
@@ -38,8 +43,14 @@ OBJECTIVES = {
 class Scorer:
     """Compares hypotheses with the references of a fixed set of sentences."""
 
-    def __init__(self, objective: Objective, references: Sequence[Sequence[Sequence[str]]]) -> None:
+    def __init__(
+        self,
+        objective: Objective,
+        references: Sequence[Sequence[Sequence[str]]],
+        space_marks: str = _SPACE_MARKS,
+    ) -> None:
         """`references` holds one or more translations of the whole set."""
+        self._space_marks = space_marks
         self._objective, self._per_sentence = objective, len(references)
         text = Text.of(
             words for alternatives in zip(*references, strict=True) for words in alternatives
@@ -62,7 +73,10 @@ class Scorer:
     def _symbols(self, text: Text) -> Ragged:
         if not self._objective.over_characters:
             return text.renumbered(self._ids, -1)
-        spellings = Ragged.of([ord(c) for c in word if not c.isspace()] for word in text.words)
+        spellings = Ragged.of(
+            [ord(c) for c in word if not (c.isspace() or c in self._space_marks)]
+            for word in text.words
+        )
         by_token = spellings.take(text.ids.values)
         return Ragged(by_token.values, by_token.offsets[text.ids.offsets])
 
@@ -70,7 +84,7 @@ class Scorer:
 def chrf_of_each(texts: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
     """sacrebleu's sentence chrF. `references` holds one or more translations of all the texts."""
     chrf = OBJECTIVES["chrf"]
-    scorer = Scorer(chrf, [list(map(str.split, side)) for side in references])
+    scorer = Scorer(chrf, [list(map(str.split, side)) for side in references], space_marks="")
     statistics = scorer.statistics(Text.of(map(str.split, texts)), np.arange(len(texts)))
     scores: list[float] = chrf.sentence_scores(statistics).tolist()
     return scores
