@@ -25,6 +25,8 @@ _PRIOR_LINES = 85
 # Fitting the noise of n lines gains about this many points, divided by n. If shrinking costs more,
 # the starting weights are really worse, so they get less say.
 _POINTS_FROM_NOISE = 200
+# Changes to the word penalty, smallest first, on the scale of normalised weights.
+_LENGTH_STEPS = sorted(np.linspace(-0.2, 0.2, 161), key=abs)
 
 
 def is_small(tuning_set: TuningSet) -> bool:
@@ -48,6 +50,7 @@ def shrunk(tuning_set: TuningSet, problem: Problem, start: Array, fitted: Trial)
     least_share = lines / (lines + _PRIOR_LINES)
     for share in (least_share, (1 + least_share) / 2):
         weights = _with_best_length(problem, start + share * (found - start))
+        weights = with_shrunk_length(problem, start, weights)
         trial = tuning_set.trial(normalised(weights, tunable).round(6))
         if trial.score >= fitted.score - _POINTS_FROM_NOISE / lines:
             logger.info(
@@ -59,7 +62,7 @@ def shrunk(tuning_set: TuningSet, problem: Problem, start: Array, fitted: Trial)
 
 
 def _with_best_length(problem: Problem, weights: Array) -> Array:
-    """Fit the word penalty again, since even a small set shows how long the output should be."""
+    """Fit the word penalty again, since the other weights change the output's length."""
     if problem.length_column is None:
         return weights
     basis = np.array([weights, np.eye(len(weights))[problem.length_column]])
@@ -67,3 +70,27 @@ def _with_best_length(problem: Problem, weights: Array) -> Array:
     scale, step = smoothed.optimise(two_weights, np.array([1.0, 0.0]))
     corrected: Array = weights + step / scale * basis[1] if scale > 0 else weights
     return corrected
+
+
+def with_shrunk_length(problem: Problem, start: Array, weights: Array) -> Array:
+    """Keep only the part of the change in length that the set's noise cannot explain.
+
+    If `weights` make the output d longer than `start` does, and the references' total length has
+    the standard error s, the change becomes d (1 - s² / d²), or nothing (James and Stein 1961).
+    """
+    if problem.length_column is None:
+        return weights
+    pool, column = problem.pool, problem.length_column
+
+    def lengths(scores: Array) -> Array:
+        """Both objectives' statistics start with the output's length and the reference's."""
+        return pool.statistics[pool.best_by(scores), :2].T.astype(float)
+
+    scores, before = problem.scores(weights), lengths(problem.scores(start))[0].sum()
+    output, references = lengths(scores)
+    change, variance = output.sum() - before, len(output) * (output - references).var()
+    goal = before + change * max(1 - variance / max(change**2, 1), 0)
+    penalties = problem.differences[:, column]
+    step = min(_LENGTH_STEPS, key=lambda by: abs(lengths(scores + by * penalties)[0].sum() - goal))
+    shifted: Array = weights + step * np.eye(len(weights))[column]
+    return shifted

@@ -10,7 +10,8 @@ from decoder.files.atomic import write_lines
 from decoder.files.lines import read_lines
 from decoder.model.folder import Model
 from smt.tuning.objectives import OBJECTIVES, Scorer, chrf_of_each
-from smt.tuning.optimisers.problem import normalised
+from smt.tuning.optimisers.problem import Problem, normalised
+from smt.tuning.pool import Pool
 from smt.tuning.small_sets import shrinking
 from smt.tuning.small_sets.mismatches import matched_lines
 
@@ -26,6 +27,14 @@ def test_padding_raises_chrf_but_not_the_objective():
         Text.of([terse.split(), padded.split()]), np.zeros(2)
     )
     assert objective.corpus_score(rows[1:]) < objective.corpus_score(rows[:1])
+
+
+def test_the_marks_of_subwords_do_not_count_as_characters():
+    texts = "the cat sat", "a cat sits"
+    pieces = ["▁the", "▁c", "at", "▁sat"], ["▁a", "▁cat", "▁sit", "s"]
+    objective = OBJECTIVES["chrf"]
+    rows = Scorer(objective, [[pieces[0]]]).statistics(Text.of([pieces[1]]), np.zeros(1))
+    assert objective.sentence_scores(rows).tolist() == chrf_of_each([texts[1]], [[texts[0]]])
 
 
 @pytest.mark.parametrize("odd", [("Page 3", REFERENCE), (SOURCE, "x"), (SOURCE, "")])
@@ -90,3 +99,18 @@ def test_mismatched_lines_do_not_change_the_weights(model, small_dev):
     for path, line in zip(small_dev, ("kato", "the cat sees the mouse " * 4), strict=True):
         write_lines(path, [*read_lines(path), *[line] * 8])
     assert smt.tune(twin, *small_dev, objective="chrf").weights == clean.weights
+
+
+@pytest.mark.parametrize(("noise", "expected"), [(0, 11), (3, 10.91), (20, 10)])
+def test_a_change_of_length_is_kept_as_far_as_it_exceeds_the_noise(noise, expected):
+    """Each of 100 lines has a translation of 10 words, and one of 11 at a rising cost."""
+    lines, pool = np.arange(100), Pool(2, OBJECTIVES["bleu"])
+    sentence, lengths = lines.repeat(2), np.tile([10, 11], 100)
+    costs = (lengths - 10) * (sentence + 0.5) / 500
+    statistics = np.zeros((200, 10), np.int32)
+    statistics[:, 0], statistics[:, 1] = lengths, 30 + noise * (-1) ** sentence
+    pool.add(sentence, np.column_stack([-costs, -lengths]), statistics)
+    problem = Problem(pool, np.ones(2, bool), length_column=1)
+    weights = shrinking.with_shrunk_length(problem, np.array([1.0, 0]), np.array([1, -0.2]))
+    found = lengths[pool.best_by(problem.scores(weights))].mean()
+    assert found == pytest.approx(expected, abs=0.011)
