@@ -38,6 +38,7 @@ from smt.corpus.formats.units import Dropped
 from smt.corpus.parallel_text import MAX_TRAINING_WORDS, as_paths, describe_counts, unfit_pairs
 from smt.sharding.off_heap import off_heap
 from smt.text.processing import SIDES, TextProcessor, learn_text
+from smt.text.subword_counts import SubwordCounts
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ class Preparation(Settings):
     format: int = _VERSION
     languages: Languages | None = None
     tokenizer: Tokenizer = "words"
-    subwords: int = Field(default=DEFAULT_SUBWORDS, ge=1, le=1_000_000)
+    subwords: SubwordCounts = DEFAULT_SUBWORDS
     max_words: int | None = Field(default=None, ge=1, le=MAX_TRAINING_WORDS)
     patterns: Patterns | None = None
     letters: LetterSettings | None = None

@@ -1,10 +1,10 @@
 """The experiment file."""
 
 import codecs
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NoReturn, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
@@ -38,6 +38,7 @@ from smt.sharding.resources import Size, bytes_of
 from smt.submodels.adding import LM_NAME
 from smt.submodels.further_files import further_files
 from smt.submodels.meaning.guarding import MeaningSettings
+from smt.text.subword_counts import SubwordCounts
 from smt.tuning.settings import TuningSettings
 
 _VERSION = 1
@@ -111,7 +112,7 @@ class Experiment(Settings):
     format: int = _VERSION
     languages: Languages
     tokenizer: Tokenizer = "words"
-    subwords: int = Field(default=DEFAULT_SUBWORDS, ge=1, le=1_000_000)
+    subwords: SubwordCounts = DEFAULT_SUBWORDS
     choose_tokenizer: Candidates = Field(default_factory=list)
     unknown_words: Literal["copy", "guess"] = "copy"
     protect: Protection | None = None
@@ -273,28 +274,24 @@ class ExperimentFile:
 
     def _check_network_text(self) -> None:
         settings, data = self.settings, self.settings.data
-        back, takers = settings.back_translation, self.features.values()
-        for location, use, text, key in (
-            (["back_translation"], back, data.monolingual, "monolingual"),
-            (
-                ["back_translation", "rounds"],
-                back and back.rounds > 1,
-                data.monolingual_source,
-                "monolingual_source",
-            ),
-            (
-                ["self_training"],
-                settings.self_training,
-                data.monolingual_source,
-                "monolingual_source",
-            ),
-            (["data", "other_languages"], data.other_languages, True, ""),
-        ):
-            place = self._file.place(location)
-            if use and not text:
-                raise UserError(f"{place}: {location[-1]} needs text; name it as data.{key}")
-            if use and not any(request.takes_back_translations for request in takers):
-                raise UserError(f"{place}: no feature learns from such pairs; add seq2seq")
+
+        def refuse(location: Location, reason: str) -> NoReturn:
+            raise UserError(f"{self._file.place(location)}: {reason}")
+
+        def check_use(location: Location, text: Sequence[object], key: str) -> None:
+            if not text:
+                refuse(location, f"{location[-1]} needs text; name it as data.{key}")
+            if not any(request.takes_back_translations for request in self.features.values()):
+                refuse(location, "no feature learns from such pairs; add seq2seq")
+
+        if back := settings.back_translation:
+            check_use(["back_translation"], data.monolingual, "monolingual")
+        if back and back.rounds > 1:
+            check_use(["back_translation", "rounds"], data.monolingual_source, "monolingual_source")
+        if settings.self_training:
+            check_use(["self_training"], data.monolingual_source, "monolingual_source")
+        if data.other_languages:
+            check_use(["data", "other_languages"], data.other_languages, "other_languages")
         texts = {
             "monolingual_target": data.monolingual,
             "monolingual_source": data.monolingual_source,
@@ -302,8 +299,7 @@ class ExperimentFile:
         for name, request in self.features.items():
             asked = texts.keys() & set(request.further_files)
             if asked and not any(texts[side] for side in asked):
-                place = self._file.place(["features", name])
-                raise UserError(f"{place}: these options need text; name it as data.monolingual")
+                refuse(["features", name], "these options need text; name it as data.monolingual")
 
     def _check_files(self) -> None:
         data = self.settings.data

@@ -17,6 +17,7 @@ from smt.text.raw.learning import learn_habits, learn_sides
 from smt.text.raw.subwords import SubwordSide, learn_pieces
 from smt.text.respelling.side import SpellingSide
 from smt.text.segment import Segment
+from smt.text.subword_counts import SubwordCounts, count_of
 from smt.text.version_1.pieces import Characters, Subwords
 from smt.text.version_1.raw import RawText
 from smt.text.version_1.side import PlainSide
@@ -95,7 +96,7 @@ def learn_text(
     languages: Sequence[str | None] = (None, None),
     letters: Sequence[str | None] = (None, None),
     patterns: Sequence[str] = (),
-    subwords: int = 0,
+    subwords: SubwordCounts = 0,
 ) -> TextProcessor:
     """Learn from the source and the target lines, and store in `folder` what was learnt.
 
@@ -111,7 +112,7 @@ def learn_text(
         ):
             stored.save_side(side, folder / f"{name}.json")
             if tokenizer == "sentencepiece":
-                pieces = learn_pieces(map(side.segment, lines), subwords)
+                pieces = learn_pieces(map(side.segment, lines), count_of(subwords, name))
                 (folder / f"{name}.spm").write_bytes(pieces)
         return TextProcessor.open(tokenizer, folder)
     return TextProcessor.open(tokenizer, folder, patterns)

@@ -16,13 +16,12 @@ from scripts.bench.table import Table
 from scripts.corpora import Corpus, shared_folder
 
 _RECIPE = {
-    "choose_tokenizer": ["words", 3000],
     "unknown_words": "guess",
     "alignment": {"method": "subwords", "threshold": 0.4},
     "tuning": {"objective": "chrf"},
 }
 # By source language: the release's numbers of subwords (0 for words) and of tuning rounds.
-_RELEASE_RUNS = {"en": [(1000, 8)], "zu": [(3000, 4)]}
+_RELEASE_RUNS = {"en": [(0, 8), (1000, 8)], "zu": [(0, 8), (3000, 4)]}
 _COLUMNS = ["System", "chrF", "chrF, new lines", "BLEU", "Length ratio", "Unknown words left"]
 
 
@@ -66,7 +65,8 @@ def table(languages: tuple[str, str], settings: Settings) -> Table:
         _, cells = run(f"release-{subwords}", [settings.release], keys)
         tokens = f"{subwords:,} subwords" if subwords else "words"
         rows.append([f"Release 0.1.0, {tokens}, {rounds} rounds", *cells])
-    results, cells = run("recipe", SMT, _RECIPE)
+    candidates = ["words", {"source" if languages[0] == "zu" else "target": 3000}]
+    results, cells = run("recipe", SMT, _RECIPE | {"choose_tokenizer": candidates})
     rows.append([f"The recipe, which chose `{results['tokenizer']['chosen']}`", *cells])
     work = settings.work / "small" / "-".join([*languages, "recipe"])
     of_words, sources = work / "run/steps/words/tune-baseline/model", corpus.files("test")[0]

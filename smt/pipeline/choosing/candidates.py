@@ -2,32 +2,36 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-# Whole words, or so many subwords.
-Candidate = Literal["words"] | int
+from smt.text.subword_counts import SubwordCounts
 
-_USUAL = ["words", 1500, 3000, 6000]
-_MOST_SUBWORDS = 1_000_000
+Candidate = Literal["words"] | SubwordCounts
+
+_USUAL = ["words", 1500, 3000, 6000, {"source": 3000}]
+_LIST = TypeAdapter(list[Candidate])
 
 
 def _as_list(value: Any) -> Any:
     if isinstance(value, bool):
-        return _USUAL if value else []
-
-    def is_valid(item: Any) -> bool:
-        return item == "words" or (type(item) is int and 1 <= item <= _MOST_SUBWORDS)
-
-    if not (isinstance(value, list) and all(map(is_valid, value))):
-        raise ValueError("should be true, or a list such as [words, 1500, 3000]")
-    return list(dict.fromkeys(value))
+        value = _USUAL if value else []
+    try:
+        return _LIST.validate_python(value)
+    except ValidationError:
+        raise ValueError(
+            "should be true, or a list such as [words, 1500, {source: 3000}]"
+        ) from None
 
 
 Candidates = Annotated[list[Candidate], BeforeValidator(_as_list)]
 
 
 def label_of(candidate: Candidate) -> str:
-    return "words" if candidate == "words" else f"subwords-{candidate}"
+    if isinstance(candidate, str):
+        return candidate
+    if isinstance(candidate, int):
+        return f"subwords-{candidate}"
+    return f"subwords-{candidate.source or 'words'}-{candidate.target or 'words'}"
 
 
 def settings_of(candidate: Candidate) -> dict[str, Any]:

@@ -28,11 +28,27 @@ def test_the_tokeniser_that_does_best_on_dev_is_kept(tmp_path):
     assert all(step["reused"] for step in steps.values())
 
 
+def test_one_side_can_be_cut_into_subwords_while_the_other_keeps_its_words(tmp_path):
+    write_toy_corpus(tmp_path, raw=True)
+    results = run(tmp_path, f"{EXPERIMENT}choose_tokenizer: [{{source: 1}}]\n")
+    assert results["tokenizer"]["chosen"] == "subwords-1-words"
+    source, target = (
+        (tmp_path / f"out/steps/subwords-1-words/prepare/{side}.txt").read_text().split()
+        for side in ("source", "target")
+    )
+    assert sum(token.startswith("▁") for token in source) < len(source) / 2
+    assert all(token.startswith("▁") for token in target if token.isalpha())
+    assert results["systems"]["baseline"]["bleu"] > 30
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
         ("choose_tokenizer: [letters]", "a list such as"),
         ("choose_tokenizer: [0]", "a list such as"),
+        ("choose_tokenizer: [{left: 500}]", "a list such as"),
+        ("subwords: {source: 0}", r"subwords\.source: "),
+        ("subwords: many", "subwords: "),
         ("choose_tokenizer: true\nsubwords: 500", "leave out 'tokenizer' and 'subwords'"),
         ("tokenizer: characters\nunknown_words: guess", "no words to guess"),
     ],
