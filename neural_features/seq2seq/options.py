@@ -13,6 +13,7 @@ MAX_WORDS = 500
 EXPANSION = 2  # A transformer's ReLU networks are this many times as wide as its vectors.
 KERNEL = 3  # The subwords that a convolution sees.
 KEY_WIDTH = 64  # Of the alignment head.
+LONGER_FOR_BOTH_DIRECTIONS = 2  # Such a network gets this many times the epochs by default.
 _DEPTHS = {"transformer": (3, 2), "rnn": (1, 1), "convolutional": (4, 3)}
 
 

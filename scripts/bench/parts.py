@@ -218,7 +218,7 @@ PARTS = {
     "hybrid": Part(hybrid.CORPORA, _on_tuned_systems("hybrid", hybrid.comparison_table)),
     "presets": Part(["multi30k"], _on_tuned_systems("presets", presets.table)),
     "costs": Part(["multi30k"], _on_tuned_systems("costs", presets.cost_table)),
-    "teaching": Part(list(teaching.TABLES), _by_name(teaching.TABLES)),
+    "teaching": Part(list(teaching.TABLES), _by_name(teaching.TABLES), ["release", "threads"]),
     "tuning": Part(_SMALLER_CORPORA, _on_tuned_systems("tuning", tuning.table)),
     "combiner": Part(_ALL_CORPORA, _on_tuned_systems("combiner", combiner.comparison_table)),
     "variants": Part(_SMALLER_CORPORA, _on_tuned_systems("variants", combiner.variant_table)),

@@ -10,7 +10,7 @@ import math
 from neural_features.seq2seq.learning.examples import DirectedPairs
 from neural_features.seq2seq.learning.smoothed_loss import SmoothedLoss
 from neural_features.seq2seq.network import Network
-from neural_features.seq2seq.options import Options
+from neural_features.seq2seq.options import LONGER_FOR_BOTH_DIRECTIONS, Options
 
 _EARLY_PHASE = 0.6  # Its share of the epochs.
 # The shares of reversed batches. Some remain to the end, so that the finished network can still
@@ -18,12 +18,11 @@ _EARLY_PHASE = 0.6  # Its share of the epochs.
 _REVERSED_EARLY, _REVERSED_LATE = 0.5, 0.15
 # By default, training passes over the text until it has predicted this many subwords.
 _ENOUGH_SUBWORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 14_000_000, 4, 60
-_LONGER_FOR_BOTH_DIRECTIONS = 2
 
 
 def epochs_for(options: Options, subwords: int) -> int:
     default = min(max(round(_ENOUGH_SUBWORDS / subwords), _FEWEST_EPOCHS), _MOST_EPOCHS)
-    factor = _LONGER_FOR_BOTH_DIRECTIONS if options.both_directions else 1
+    factor = LONGER_FOR_BOTH_DIRECTIONS if options.both_directions else 1
     return options.epochs or round(factor * default)
 
 

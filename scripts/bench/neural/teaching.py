@@ -1,5 +1,6 @@
 """What each way of teaching the encoder-decoder gains and costs on a small corpus."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,13 @@ from smt.pipeline.steps import Step, Steps
 
 PAIRS = 3000
 # Some thirty networks are compared, so each is smaller and trains for less long than the preset's.
-_BASE: dict[str, Any] = {"width": 128, "encoder_layers": 2, "epochs": 12, "dropout": 0.15}
+_BASE: dict[str, Any] = {
+    "width": 128,
+    "encoder_layers": 2,
+    "merges": 2000,
+    "epochs": 10,
+    "dropout": 0.15,
+}
 _METHODS: dict[str, Any] = {
     **dict.fromkeys(["guidance", "coverage", "position_bias", "fertility", "agreement"], True),
     **dict.fromkeys(["lexicon", "recommendations", "rare_words"], True),
@@ -48,33 +55,30 @@ def small_corpus(folder: Path, language: str = "de") -> Corpus:
     return Corpus(folder, whole.languages)
 
 
+def _flags(settings: Settings) -> list[Any]:
+    return ["--threads", settings.threads, "--device", settings.device]
+
+
+def _training(corpus: Corpus, output: Path) -> list[Any]:
+    source, target = corpus.files("train")
+    return ["train", "seq2seq", "--source", source, "--target", target, "-o", output]
+
+
 class _Networks:
     def __init__(self, settings: Settings) -> None:
         work = settings.work / "teaching"
         self.corpus, self.steps = small_corpus(work / "text"), Steps(work)
-        self._flags = ["--threads", settings.threads, "--device", settings.device]
-        self._settings = settings
+        self._flags, self._settings = _flags(settings), settings
 
     def trained(self, name: str, options: dict[str, Any], corpus: Corpus | None = None) -> Step:
-        source, target = (corpus or self.corpus).files("train")
+        text = corpus or self.corpus
         flags = [f"--{key.replace('_', '-')}={value}" for key, value in (_BASE | options).items()]
-        command = [
-            *SMT,
-            "train",
-            "seq2seq",
-            "--source",
-            source,
-            "--target",
-            target,
-            "-o",
-            "network",
-        ]
 
         def work(folder: Path) -> list[str]:
-            seconds = measure([*command, *flags, *self._flags], folder).seconds
-            return self._cells(folder / "network", seconds, folder)
+            command = [*SMT, *_training(text, folder / "network"), *flags, *self._flags]
+            return self._cells(folder / "network", measure(command, folder).seconds, folder)
 
-        return self.steps.run(name, [source, target, flags, self._flags], work)
+        return self.steps.run(name, [*text.files("train"), flags, self._flags], work)
 
     def of_experiment(self, name: str, data: dict[str, Any], **keys: Any) -> Step:
         """The network of a run, whose time includes the making of its text."""
@@ -105,16 +109,43 @@ class _Networks:
         return [*scores, f"{seconds:,.0f}", f"{word_count(read_lines(source)) / cost.seconds:,.0f}"]
 
 
+def preset_table(language: str, settings: Settings) -> Table:
+    work = settings.work / "teaching" / f"best-{language}"
+    corpus, flags = small_corpus(work / "text", language), _flags(settings)
+    experiment = corpus.write_experiment(work, preset="best")
+    smt.run(experiment, threads=settings.threads, device=settings.device)
+
+    def scores(program: list[Any], model: Path) -> list[str]:
+        for part in ("dev", "test"):
+            measure([*program, "decode", model, *flags], work, corpus.files(part)[0], work / part)
+        return [f"{bleu_of_output(work / p, corpus.files(p)[1]):.2f}" for p in ("dev", "test")]
+
+    rows = []
+    if release := settings.release:
+        if not (network := work / "release").exists():
+            measure([release, *_training(corpus, network), *flags], work)
+        rows.append(["The network of release 0.1.0, alone", *scores([release], network)])
+    for label, model in {
+        "The preset's first network, alone": "steps/train-seq2seq/model",
+        "The phrases alone": "baseline",
+        "The hybrid of `preset: best`": "model",
+    }.items():
+        rows.append([label, *scores(SMT, work / "run" / model)])
+    return Table(["System", "Dev BLEU", "Test BLEU"], rows, bleu_signature())
+
+
 def method_table(settings: Settings) -> Table:
     networks, recipe = _Networks(settings), completed(Options(recipe="taught"), PAIRS)
-    taught = {name: getattr(recipe, name) for name in _METHODS if name != "architecture"}
-    taught = {name: value for name, value in taught.items() if value}
+    taught = {name: value for name, value in _METHODS.items() if getattr(recipe, name)}
+    del taught["architecture"]
     rows = [
         ["No method", *networks.trained("plain", {}).result, ""],
         ["All those of the recipe", *networks.trained("taught", taught).result, ""],
     ]
     for name, value in _METHODS.items():
-        others = {other: taught[other] for other in taught.keys() - {name}}
+        # `rare_words` would switch `guidance` on again.
+        left_out = {name, "rare_words"} if name == "guidance" else {name}
+        others = {other: value for other, value in taught.items() if other not in left_out}
         without = networks.trained(f"without-{name}", others).result[1] if name in taught else ""
         label = f"`{name}`" if value is True else f"`{name}: {value}`"
         rows.append([label, *networks.trained(name, {name: value}).result, without])
@@ -171,6 +202,8 @@ def _later_pairs(small: Corpus) -> Corpus:
 
 _TITLE = f"Multi30k, first {PAIRS:,} pairs"
 TABLES = {
+    "de-en": ("taught", f"{_TITLE}, de-en", partial(preset_table, "de")),
+    "fr-en": ("taught", f"{_TITLE}, fr-en", partial(preset_table, "fr")),
     "methods": ("teaching", _TITLE, method_table),
     "further-text": ("further-text", _TITLE, further_text_table),
 }

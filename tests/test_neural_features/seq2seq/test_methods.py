@@ -341,10 +341,19 @@ def test_posterior_regularisation_is_the_divergence_from_the_prior():
     assert float(loss) == pytest.approx(float(expected))
 
 
+def test_the_recipe_trains_twice_as_long_for_both_directions():
+    one, both, agreeing = (
+        completed(Options(recipe="taught", **options), 3000).epochs
+        for options in ({}, {"both_directions": True}, {"agreement": True})
+    )
+    assert both == agreeing == 2 * one
+
+
 def test_the_recipe_goes_by_size_and_yields_to_the_user():
     small, large = (completed(Options(recipe="taught", lexicon=False), n) for n in (3000, 100_000))
     assert small.guidance and not small.lexicon
-    assert not large.guidance and not completed(Options(), 3000).guidance
+    assert large == Options(recipe="taught", lexicon=False)
+    assert not completed(Options(), 3000).guidance
 
 
 def test_reconstruction_pairs_each_sentence_with_its_translation(tmp_path):
