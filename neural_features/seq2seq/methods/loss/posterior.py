@@ -2,7 +2,7 @@
 
 The loss of a sentence is KL(Q ‖ P) over a few of the network's translations y. P(y) is in
 proportion to p(y)^α, and Q(y) to exp(γ · φ(y)). γ is learnt. φ counts the source's words and its
-longer phrases whose usual translations y has, and says how usual the length of y is.
+longer phrases whose usual translations y has, and says how far y is from the usual length.
 """
 
 from typing import TYPE_CHECKING
@@ -20,7 +20,7 @@ _LEAST_COUNT = 2  # A pair that was seen once would only give away its own sente
 
 class PosteriorRegularisation(SequenceObjective):
     needs_links = True
-    first_parameters = (1.0, 0.5, 2.0)
+    first_parameters = (1.0, 0.5, 1.0)
 
     def learn(self, pairs: WordPairs) -> None:
         self._translations = best_translations(pairs, _LEAST_COUNT)
@@ -30,8 +30,9 @@ class PosteriorRegularisation(SequenceObjective):
         written = _phrases(output)
         kept = [words for words in _phrases(source) if self._translations.get(words) in written]
         single = sum(len(words) == 1 for words in kept)
-        lengths = sorted([len(output), self._length_ratio * len(source)])
-        return [single, len(kept) - single, lengths[0] / lengths[1]]
+        # Counted in words, like the matches, or else a padded output would gain more than it lost.
+        deviation = abs(len(output) - self._length_ratio * len(source))
+        return [single, len(kept) - single, -deviation]
 
     def loss(self, log_p: "Tensor", features: "Tensor", parameters: "Tensor") -> "Tensor":
         prior = (features * parameters).sum(1).log_softmax(0)
