@@ -70,9 +70,11 @@ class Curriculum:
         def translate(text: Text, reverse: bool) -> Text:
             return Snapshot(self._network, self._options, self._job.folder).translate(text, reverse)
 
-        return self.directions(
-            self._aligned(maker.pairs(seams.Epoch(random, self.done, translate)))
-        )
+        epoch = seams.Epoch(random, self.done, translate)
+        sides = [self._aligned(maker.pairs(epoch))]
+        if self._options.both_directions:
+            sides.append(self._aligned(maker.for_reverse(epoch, sides[0])).turned())
+        return [encoded(side, self._network.subwords) for side in sides]
 
     def _aligned(self, pairs: WordPairs) -> WordPairs:
         if self._aligner is None:

@@ -98,6 +98,10 @@ class PairMaker(Method, ABC):
     def pairs(self, epoch: Epoch) -> WordPairs:
         """New pairs for one epoch. Pairs without links are aligned as the real ones were."""
 
+    def for_reverse(self, epoch: Epoch, forward: WordPairs) -> WordPairs:
+        """The pairs that the reverse direction learns in place of `forward`. They are as many."""
+        return forward
+
 
 class Initialiser(Method, ABC):
     @abstractmethod

@@ -333,7 +333,7 @@ def test_the_risk_is_the_expected_cost(metric):
 def test_posterior_regularisation_is_the_divergence_from_the_prior():
     method, source = learnt(PosteriorRegularisation, HOUSES), ["das", "haus"]
     features = [method.features(source, [], output.split()) for output in ("the house", "house")]
-    assert np.allclose(features, [[2, 1, 2 / 2.25], [1, 0, 1 / 2.25]])
+    assert np.allclose(features, [[2, 1, 2 - 2.25], [1, 0, 1 - 2.25]])
     weights, p = torch.tensor([1.0, 0.5, 2.0]), torch.tensor([0.2, 0.5])
     prior = torch.distributions.Categorical(logits=torch.tensor(features) @ weights)
     expected = torch.distributions.kl_divergence(prior, torch.distributions.Categorical(p**0.2))
@@ -356,7 +356,7 @@ def test_the_recipe_goes_by_size_and_yields_to_the_user():
     assert not completed(Options(), 3000).guidance
 
 
-def test_reconstruction_pairs_each_sentence_with_its_translation(tmp_path):
+def test_reconstruction_has_each_direction_predict_only_real_text(tmp_path):
     def translate(text, reverse):
         return Text.of([("back" if reverse else "forth"), *words] for words in text.sentences())
 
@@ -364,7 +364,11 @@ def test_reconstruction_pairs_each_sentence_with_its_translation(tmp_path):
     method.prepare(
         TrainingJob(*[None] * 6, monolingual_source=texts[0], monolingual_target=texts[1])
     )
-    assert len(method.pairs(epoch(0.1, translate))) == 0
-    made = method.pairs(epoch(0.5, translate))
-    assert made.source.sentences() == [["ein", "haus"], ["back", "a", "home"]]
-    assert made.target.sentences() == [["forth", "ein", "haus"], ["a", "home"]]
+    early, late = epoch(0.1, translate), epoch(0.5, translate)
+    assert "back" not in method.pairs(early).source.words
+    forward = method.pairs(late)
+    reverse = method.for_reverse(late, forward)
+    assert forward.source.sentences() == [["back", "a", "home"]]
+    assert forward.target.sentences() == [["a", "home"]]
+    assert reverse.source.sentences() == [["ein", "haus"]]
+    assert reverse.target.sentences() == [["forth", "ein", "haus"]]
