@@ -959,9 +959,9 @@ tables:
     columns: [Weights, Test BLEU, Length ratio]
     rows:
     - [Untuned, '40.36', '0.998']
-    - ['Five seeds, on the first 200 lines', 41.02 (41.02 to 41.02), '1.002']
-    - [Five different sets of 200 lines, 40.69 (40.19 to 41.15), '0.987']
-    - ['The first 200 lines, for chrF', '40.08', '1.043']
+    - ['Five seeds, on the first 200 lines', 40.98 (40.98 to 40.98), '1.001']
+    - [Five different sets of 200 lines, 40.70 (40.21 to 41.19), '0.989']
+    - ['The first 200 lines, for chrF', '40.15', '1.039']
   units/tanaka:
   - title: Tanaka
     machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
@@ -1004,9 +1004,10 @@ tables:
     bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
     columns: [System, chrF, 'chrF, new lines', BLEU, Length ratio, Unknown words left]
     rows:
+    - ['Release 0.1.0, words, 8 rounds', '48.35', '42.22', '11.95', '1.26', '889']
     - ['Release 0.1.0, 1,000 subwords, 8 rounds', '44.50', '40.23', '7.07', '1.32', '67']
-    - ['The recipe, which chose `words`', '49.08', '42.64', '14.30', '1.10', '304']
-    - ['Its candidate `words`, with guessing turned off', '48.47', '41.61', '14.75', '1.09', '888']
+    - ['The recipe, which chose `words`', '49.09', '42.66', '14.22', '1.10', '304']
+    - ['Its candidate `words`, with guessing turned off', '48.47', '41.60', '14.67', '1.09', '888']
   small-corpus/zu-en:
   - title: Zulu to English
     machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
@@ -1014,10 +1015,11 @@ tables:
     bleu_signature: nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0
     columns: [System, chrF, 'chrF, new lines', BLEU, Length ratio, Unknown words left]
     rows:
+    - ['Release 0.1.0, words, 8 rounds', '41.35', '40.41', '19.38', '1.05', '4,239']
     - ['Release 0.1.0, 3,000 subwords, 4 rounds', '44.62', '43.78', '16.50', '1.22', '9']
-    - ['The recipe, which chose `subwords-3000`', '46.37', '45.46', '23.01', '1.04', '100']
-    - [Its candidate `words`, '45.58', '44.65', '23.37', '1.01', '415']
-    - ['Its candidate `words`, with guessing turned off', '41.27', '40.29', '20.33', '0.97', '4,239']
+    - ['The recipe, which chose `subwords-3000-words`', '46.22', '45.31', '23.21', '1.04', '96']
+    - [Its candidate `words`, '45.79', '44.87', '23.56', '1.01', '415']
+    - ['Its candidate `words`, with guessing turned off', '41.41', '40.44', '20.62', '0.98', '4,239']
   preordered-hybrid/tanaka:
   - title: Tanaka
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
@@ -1043,20 +1045,68 @@ tables:
     note: |-
       `topic` gains 0.25 BLEU on test and 0.1 on dev. Its system also has four more rounds of tuning than the
       baseline, so a gain this small does not show that topics help.
-  taught/multi30k:
-  - title: Multi30k, first 3,000 pairs
-    machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU
-    command: null
+  taught/de-en:
+  - title: Multi30k, first 3,000 pairs, de-en
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench RELEASE=old/bin/smt ARGS="--teaching de-en --threads 1"
     bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
-    columns: [System, Epochs, Dev BLEU, Test BLEU, 'Training, CPU s']
+    columns: [System, Dev BLEU, Test BLEU]
     rows:
-    - [Network without methods, '24', '23.43', '25.03', '173']
-    - ['With `guidance`, `lexicon` and `swaps: 1`', '12', '27.00', '27.93', '143']
-    - ['The same, with `recommendations`, `coverage` and 3,000 merges', '12', '29.23', '30.74', '196']
-    - ['The options of `recipe: taught`, with `both_directions`', '24', '30.94', '32.42', '569']
-    - [Phrases alone, '', '31.21', '33.05', '']
-    - ['Phrases, rescored by the last network', '', '33.02', '34.53', '']
-    note: |-
-      Each row is one run. The first three networks have a width of 128, two layers in the encoder and a dropout of 0.15, and see about
-      as many subwords as each other. The last has a `batch_size` of 1,024. The recipe was chosen among these four, and has been
-      measured at no other size.
+    - ['The network of release 0.1.0, alone', '25.33', '26.76']
+    - ['The preset''s first network, alone', '32.41', '33.32']
+    - [The phrases alone, '31.21', '33.05']
+    - [The hybrid, '34.12', '35.14']
+  taught/fr-en:
+  - title: Multi30k, first 3,000 pairs, fr-en
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench RELEASE=old/bin/smt ARGS="--teaching fr-en --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Dev BLEU, Test BLEU]
+    rows:
+    - ['The network of release 0.1.0, alone', '32.48', '33.65']
+    - ['The preset''s first network, alone', '42.03', '42.81']
+    - [The phrases alone, '40.94', '41.53']
+    - [The hybrid, '44.15', '44.68']
+  teaching/methods:
+  - title: Multi30k, first 3,000 pairs
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--teaching methods --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: ['Method, alone', Dev BLEU, Test BLEU, 'Training, s', Words/s, Test BLEU of the recipe without it]
+    rows:
+    - [No method, '24.18', '25.31', '55', '7,519', '']
+    - [All those of the recipe, '29.19', '30.73', '171', '1,616', '']
+    - ['`guidance`', '25.10', '26.94', '65', '3,346', '30.53']
+    - ['`coverage`', '24.65', '26.21', '62', '3,270', '30.61']
+    - ['`position_bias`', '24.63', '25.89', '69', '4,858', '']
+    - ['`fertility`', '24.18', '24.52', '69', '3,787', '']
+    - ['`agreement`', '21.84', '23.93', '118', '4,446', '']
+    - ['`lexicon`', '25.18', '25.59', '88', '2,773', '30.64']
+    - ['`recommendations`', '24.48', '26.10', '71', '2,922', '29.70']
+    - ['`rare_words`', '25.72', '27.50', '67', '2,525', '30.44']
+    - ['`sampled_softmax: 256`', '24.26', '25.49', '57', '5,757', '']
+    - ['`pretranslation`', '26.34', '28.56', '87', '2,780', '']
+    - ['`memory_match`', '24.12', '25.57', '85', '2,094', '']
+    - ['`system_combination`', '25.92', '26.75', '150', '1,759', '']
+    - ['`phrase_pairs`', '25.38', '26.14', '58', '6,019', '']
+    - ['`swaps: 1`', '27.99', '28.77', '96', '8,570', '27.95']
+    - ['`minimum_risk: bleu`', '23.61', '25.65', '112', '5,222', '']
+    - ['`posterior_regularisation`', '22.13', '24.72', '113', '5,324', '']
+    - ['`architecture: convolutional`', '26.04', '28.06', '66', '4,884', '']
+  further-text/further-text:
+  - title: Multi30k, first 3,000 pairs
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--teaching further-text --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [Further text, Dev BLEU, Test BLEU, 'Training, s', Words/s]
+    rows:
+    - [None, '24.18', '25.31', '55', '7,519']
+    - ['`back_translation`', '28.59', '30.62', '97', '6,714']
+    - ['The same, with `tag`', '28.19', '30.70', '90', '7,498']
+    - ['The same, with `rounds: 2`', '28.62', '30.56', '95', '11,197']
+    - ['`self_training`', '27.93', '29.99', '70', '10,408']
+    - ['`shallow_fusion: 0.1`', '24.18', '26.18', '59', '4,516']
+    - ['`deep_fusion`', '22.29', '24.55', '72', '2,713']
+    - ['`reconstruction`', '25.78', '27.72', '116', '6,913']
+    - ['`other_languages`', '25.15', '26.84', '70', '9,617']
+    - ['`parent`', '24.86', '27.84', '46', '8,931']

@@ -84,8 +84,10 @@ class _Networks:
         """The network of a run, whose time includes the making of its text."""
 
         def work(folder: Path) -> list[str]:
-            features = {"seq2seq": {**_BASE, "mode": "rescore"}}
-            path = self.corpus.write_experiment(folder, features=features, **keys)
+            # Only the network is measured, so the hybrid is made as cheap as it can be.
+            features = {"seq2seq": {**_BASE, "mode": "rescore", "suggestions": 0}}
+            cheap = {"translation_memory": False, "search": {"rescore": 2}}
+            path = self.corpus.write_experiment(folder, features=features, **cheap, **keys)
             experiment = yaml.safe_load(path.read_bytes())
             experiment["data"] |= data
             path.write_text(yaml.safe_dump(experiment), encoding="utf-8")
@@ -113,7 +115,7 @@ def preset_table(language: str, settings: Settings) -> Table:
     work = settings.work / "teaching" / f"best-{language}"
     corpus, flags = small_corpus(work / "text", language), _flags(settings)
     experiment = corpus.write_experiment(work, preset="best")
-    smt.run(experiment, threads=settings.threads, device=settings.device)
+    systems = smt.run(experiment, threads=settings.threads, device=settings.device)["systems"]
 
     def scores(program: list[Any], model: Path) -> list[str]:
         for part in ("dev", "test"):
@@ -125,12 +127,11 @@ def preset_table(language: str, settings: Settings) -> Table:
         if not (network := work / "release").exists():
             measure([release, *_training(corpus, network), *flags], work)
         rows.append(["The network of release 0.1.0, alone", *scores([release], network)])
-    for label, model in {
-        "The preset's first network, alone": "steps/train-seq2seq/model",
-        "The phrases alone": "baseline",
-        "The hybrid of `preset: best`": "model",
-    }.items():
-        rows.append([label, *scores(SMT, work / "run" / model)])
+    network = work / "run/steps/train-seq2seq/model"
+    rows.append(["The preset's first network, alone", *scores(SMT, network)])
+    for label, name in {"The phrases alone": "baseline", "The hybrid": "hybrid"}.items():
+        dev, test = systems[name]["tuning"]["score"], systems[name]["bleu"]
+        rows.append([label, f"{dev:.2f}", f"{test:.2f}"])
     return Table(["System", "Dev BLEU", "Test BLEU"], rows, bleu_signature())
 
 
