@@ -304,18 +304,6 @@ tables:
 
       A single line takes 0.6 s with `balanced` or `best` at the quickest of five tries, and up to 1.1 s in the machine's slow
       spells. The release's `best` takes 2.8 to 4.2 s.
-  monolingual/multi30k-2000:
-  - title: 'Back-translation in release 0.1.0: Multi30k, first 2,000 pairs and 2,000 more English lines'
-    machine: a Xeon, of a model that was not recorded
-    command: null
-    bleu_signature: tok:none
-    columns: [Back-translation, Dev BLEU, Test BLEU]
-    rows:
-    - [Without, '22.16', '23.01']
-    - [With, '28.23', '30.74']
-    note: |-
-      Training was on one thread, and stopped early: after 28 epochs without back-translation, and after
-      54 with it.
   presets/multi30k:
   - title: Multi30k
     machine: AMD EPYC with AVX-512, 2 cores, 24 GB of memory, no GPU

@@ -1,5 +1,6 @@
 """What each way of teaching the encoder-decoder gains and costs on a small corpus."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -202,7 +203,7 @@ def _later_pairs(small: Corpus) -> Corpus:
 
 
 _TITLE = f"Multi30k, first {PAIRS:,} pairs"
-TABLES = {
+TABLES: dict[str, tuple[str, str, Callable[[Settings], Table]]] = {
     "de-en": ("taught", f"{_TITLE}, de-en", partial(preset_table, "de")),
     "fr-en": ("taught", f"{_TITLE}, fr-en", partial(preset_table, "fr")),
     "methods": ("teaching", _TITLE, method_table),
