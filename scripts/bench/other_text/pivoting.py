@@ -104,6 +104,8 @@ def teaching_table(settings: Settings) -> Table:
         "The two systems in a row": [systems.in_a_row(first, second)],
         "`smt pivot`": [plain.result],
         "`smt pivot --teach`": [taught.result],
+        "`smt pivot`, then tuned": [systems.tuned(plain, 1)],
+        "`smt pivot --teach`, then tuned": [systems.tuned(taught, 1)],
         "The taught network alone": [bleu_of(network, systems.direct, "test", systems.work)],
     }
     return _table(dict(scores))

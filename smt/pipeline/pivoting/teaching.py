@@ -53,3 +53,4 @@ def teach_network(
             device=runtime.device,
             seed=runtime.seed,
         )
+    logger.warning("Now run 'smt tune': until then, a weak network makes the model much worse")
