@@ -1098,3 +1098,16 @@ tables:
     - ['`reconstruction`', '25.78', '27.72', '116', '6,913']
     - ['`other_languages`', '25.15', '26.84', '70', '9,617']
     - ['`parent`', '24.86', '27.84', '46', '8,931']
+  pivot-teaching/teaching:
+  - title: Multi30k, 3,000 de-en pairs
+    machine: AMD EPYC with AVX-512, 1 core, 24 GB of memory, no GPU
+    command: make bench ARGS="--sources teaching --threads 1"
+    bleu_signature: nrefs:1|case:mixed|eff:no|tok:none|smooth:exp|version:2.6.0
+    columns: [System, Test BLEU]
+    rows:
+    - [The two systems in a row, '31.74']
+    - ['`smt pivot`', '32.58']
+    - ['`smt pivot --teach`', '25.71']
+    - ['`smt pivot`, then tuned', '32.66']
+    - ['`smt pivot --teach`, then tuned', '33.29']
+    - [The taught network alone, '23.85']
