@@ -4,7 +4,6 @@ import numpy as np
 
 from decoder import Array, Ragged
 from neural_features.common.packed_layers import PackedLayers
-from neural_features.kernels import _native
 from neural_features.seq2seq.options import KERNEL, Shape
 from neural_features.seq2seq.positions import neighbours, sinusoids
 from neural_features.seq2seq.runners.protocol import Step
@@ -54,8 +53,5 @@ class Convolutional:
         ):
             normed[step.slots] = layer.norm(x)
             x += layer(normed, windows)
-            queries = attention.query(attention.norm(x))
-            attention.output(
-                _native.attend_to_rows(queries, of_layer, step.places), out=x, add=True
-            )
+            attention.add_from_source(x, of_layer, step)
         return self._decoder_norm(x)

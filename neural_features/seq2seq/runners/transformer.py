@@ -15,6 +15,11 @@ class Attention:
         self.keys_and_values = layers.linear(f"{name}.keys_and_values", width, 2 * width, False)
         self.output = layers.linear(f"{name}.output", width, width)
 
+    def add_from_source(self, x: Array, memory: Array, step: Step) -> None:
+        """Add to `x`, in place, what each row finds in its sentence's memory."""
+        mixed = _native.attend_to_rows(self.query(self.norm(x)), memory, step.places)
+        self.output(mixed, out=x, add=True)
+
 
 class _Layer:
     """The methods add their results to `x` in place."""
@@ -44,13 +49,12 @@ class _DecoderLayer(_Layer):
         self.source = Attention(layers, f"{name}.source", width)
 
     def step(self, x: Array, memory: Array, states: Array, step: Step) -> None:
-        attention, source = self.self_attention, self.source
+        attention = self.self_attention
         normed = attention.norm(x)
         attention.keys_and_values(normed, out=states[step.slots])
         mixed = _native.attend_to_rows(attention.query(normed), states, step.paths)
         attention.output(mixed, out=x, add=True)
-        mixed = _native.attend_to_rows(source.query(source.norm(x)), memory, step.places)
-        source.output(mixed, out=x, add=True)
+        self.source.add_from_source(x, memory, step)
         self.feed_forward(x)
 
 
