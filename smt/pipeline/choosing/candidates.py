@@ -1,10 +1,11 @@
 """The tokenisers that an experiment's key `choose_tokenizer` names."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from smt.text.subword_counts import SubwordCounts
+from smt.text.subword_counts import CountsBySide, SubwordCounts
 
 Candidate = Literal["words"] | SubwordCounts
 
@@ -15,12 +16,12 @@ _LIST = TypeAdapter(list[Candidate])
 def _as_list(value: Any) -> Any:
     if isinstance(value, bool):
         value = _USUAL if value else []
-    try:
-        return _LIST.validate_python(value)
-    except ValidationError:
-        raise ValueError(
-            "should be true, or a list such as [words, 1500, {source: 3000}]"
-        ) from None
+    # Pydantic alone would read `true` in the list as one subword.
+    forms = int, dict, CountsBySide
+    if isinstance(value, list) and all(item == "words" or type(item) in forms for item in value):
+        with suppress(ValidationError):
+            return _LIST.validate_python(value)
+    raise ValueError("should be true, or a list such as [words, 1500, {source: 3000}]")
 
 
 Candidates = Annotated[list[Candidate], BeforeValidator(_as_list)]

@@ -46,6 +46,7 @@ def test_one_side_can_be_cut_into_subwords_while_the_other_keeps_its_words(tmp_p
     [
         ("choose_tokenizer: [letters]", "a list such as"),
         ("choose_tokenizer: [0]", "a list such as"),
+        ("choose_tokenizer: [true]", "a list such as"),
         ("choose_tokenizer: [{left: 500}]", "a list such as"),
         ("subwords: {source: 0}", r"subwords\.source: "),
         ("subwords: many", "subwords: "),
